@@ -1,0 +1,35 @@
+"""Small NumPy idioms that several layers share."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+
+Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
+
+
+def ratio(top: Any, bottom: Any) -> Array:
+    """Return `top / bottom`, and 0 where both are 0. `bottom` is never negative."""
+    return top / np.maximum(bottom, 1e-9)
+
+
+def shares(weights: Array) -> Array:
+    """Scale the last axis to sum to 1, or leave it at 0."""
+    return ratio(weights, weights.sum(-1, keepdims=True))
+
+
+def softmax(scores: Array) -> Array:
+    """Turn the last axis into probabilities."""
+    return shares(np.exp(scores - scores.max(-1, keepdims=True)))
+
+
+def run_starts(keys: Array) -> Array:
+    """Mark the first item of each run of equal keys."""
+    starts = np.ones(len(keys), bool)
+    starts[1:] = keys[1:] != keys[:-1]
+    return starts
+
+
+def next_marked(marks: Array) -> Array:
+    """Return for each place the first marked index at or after it, or `len(marks)`."""
+    indices = np.where(marks, np.arange(len(marks)), len(marks))
+    return np.minimum.accumulate(indices[::-1])[::-1]

@@ -1,0 +1,12 @@
+"""Bernd Krueger's classical piano pieces: unlabelled, grouped by composer."""
+
+from pathlib import Path
+
+from midimood.corpora.corpus import Corpus, Example
+from midimood.files import find_files
+from midimood.music import MIDI_SUFFIXES
+
+
+def load(folder: Path) -> Corpus:
+    paths = find_files([folder], MIDI_SUFFIXES)
+    return Corpus("classical", [Example(x, {"notes": x}, Path(x).parent.name) for x in paths])

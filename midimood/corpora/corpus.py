@@ -1,0 +1,64 @@
+"""A corpus is a list of examples: inputs, a label or ratings, and a group."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from midimood.mood import QUADRANTS
+
+
+@dataclass(frozen=True, eq=False)
+class Example:
+    """One thing that listeners judged.
+
+    Attributes:
+        name: What reports call it: usually its path.
+        sources: A file or object for each medium, such as `{"notes": "song.mid"}`.
+        group: The song, game or artist. No split parts a group.
+        label: Its class, if it has one.
+        degrees: Its valence and arousal from -1 to 1, if it was rated.
+        span: The seconds that were judged, if not the whole.
+        split: `train`, `val` or `test`, where the corpus has an official split.
+    """
+
+    name: str
+    sources: Mapping[str, Any]
+    group: str
+    label: str | None = None
+    degrees: tuple[float, float] | None = None
+    span: tuple[float, float] | None = None
+    split: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Corpus:
+    """Examples with a name.
+
+    Attributes:
+        name: The corpus's name, or the path that it came from.
+        examples: What is trained on and scored.
+        curves: Ratings over time that help training, in their group's fold, and are not scored.
+        scale: The lowest and highest rating as published, which errors are reported in.
+    """
+
+    name: str
+    examples: list[Example]
+    curves: list[Example] = field(default_factory=list)
+    scale: tuple[float, float] = (-1, 1)
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """The class names: all four quadrants if the labels are quadrants, none for ratings."""
+        labels = {example.label for example in self.examples if example.label is not None}
+        return QUADRANTS if labels and labels <= set(QUADRANTS) else tuple(sorted(labels))
+
+    @property
+    def media(self) -> tuple[str, ...]:
+        """The media that its examples have, the main one first."""
+        return tuple(dict.fromkeys(medium for x in self.examples for medium in x.sources))
+
+
+def rescaled(valence: Any, arousal: Any, scale: tuple[float, float]) -> tuple[float, float]:
+    """Bring two ratings from their own scale to -1 to 1."""
+    middle, reach = sum(scale) / 2, (scale[1] - scale[0]) / 2
+    return (float(valence) - middle) / reach, (float(arousal) - middle) / reach

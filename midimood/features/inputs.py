@@ -1,0 +1,76 @@
+"""The kinds of input. Each is a module that loads a source and describes windows of it."""
+
+import os
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Any, NamedTuple, Protocol, cast
+
+from midimood import files
+from midimood.arrays import Array
+from midimood.description import Description
+from midimood.errors import OptionError, needs_extra
+from midimood.music import MIDI_SUFFIXES, SCORE_SUFFIXES
+
+
+class Material(Protocol):
+    """A loaded input, such as a `Piece`."""
+
+    @property
+    def warnings(self) -> tuple[str, ...]: ...
+
+    def digest(self) -> str: ...
+
+
+class Reader(Protocol):
+    """What the module of each kind of input offers."""
+
+    def load(self, source: Any) -> Material:
+        """Read a source. Material that is already loaded passes through."""
+
+    def stretches(self, material: Any) -> Array:
+        """Return the (start, stop) seconds that hold something to judge."""
+
+    def describe(self, materials: Sequence[Any], spans: Sequence[Array]) -> Description:
+        """Describe each material's (start, stop) windows, all in one batch."""
+
+
+class Kind(NamedTuple):
+    module: str
+    medium: str  # kinds of one medium read the same files
+    suffixes: frozenset[str] = frozenset()
+
+
+NOTE_SUFFIXES = MIDI_SUFFIXES | SCORE_SUFFIXES
+AUDIO_SUFFIXES = frozenset({".wav", ".flac", ".mp3", ".ogg", ".oga", ".opus", ".aif", ".aiff"})
+PICTURE_SUFFIXES = frozenset({".png", ".jpg", ".jpeg", ".webp", ".bmp", ".gif", ".tif", ".tiff"})
+KINDS = {
+    "notes": Kind("features.notes", "notes", NOTE_SUFFIXES),
+    "roll": Kind("features.rolls", "notes", NOTE_SUFFIXES),
+    "audio": Kind("media.audio", "audio", AUDIO_SUFFIXES),
+    "lyrics": Kind("media.lyrics", "lyrics", frozenset({".lrc", ".txt"})),
+    "picture": Kind("media.pictures", "picture", PICTURE_SUFFIXES),
+    "eda": Kind("media.eda", "eda", frozenset({".csv"})),
+    "table": Kind("media.table", "table"),
+}
+MEDIA = tuple(dict.fromkeys(kind.medium for kind in KINDS.values()))
+_EXTRAS = {"picture": "pictures"}
+
+
+def kind_named(name: str) -> Kind:
+    if name not in KINDS:
+        raise OptionError(f"no input is called {name!r}: use {', '.join(KINDS)}")
+    return KINDS[name]
+
+
+def reader(name: str) -> Reader:
+    """Import the module that reads one kind of input."""
+    with needs_extra(_EXTRAS.get(name, name)):
+        return cast(Reader, import_module(f"midimood.{kind_named(name).module}"))
+
+
+def medium_of(source: object) -> str:
+    """Tell from a file's name, or from loaded material, what a source holds. Notes by default."""
+    if isinstance(source, str | os.PathLike):
+        suffix = files.suffix(source)
+        return next((kind.medium for kind in KINDS.values() if suffix in kind.suffixes), "notes")
+    return getattr(source, "medium", "notes")

@@ -1,0 +1,61 @@
+"""Keys: how well pitch classes fit each, and pitch classes seen from the likeliest.
+
+Keys are numbered 0 to 11 for C major to B major, and 12 to 23 for C minor to B minor.
+"""
+
+import numpy as np
+
+from midimood.arrays import Array, softmax
+
+# Krumhansl and Kessler's (1982) probe-tone ratings.
+_MAJOR = (6.35, 2.23, 3.48, 2.33, 4.38, 4.09, 2.52, 5.19, 2.39, 3.66, 2.29, 2.88)
+_MINOR = (6.33, 2.68, 3.52, 5.38, 2.60, 3.53, 2.54, 4.75, 3.98, 2.69, 3.34, 3.17)
+MAJOR_SCALE = (0, 2, 4, 5, 7, 9, 11)
+DEGREES = ("1", "b2", "2", "b3", "3", "4", "b5", "5", "b6", "6", "b7", "7")
+TURNS = (np.arange(12)[:, None] + np.arange(12)) % 12
+"""`TURNS[k, i]` is the pitch class `i` semitones above `k`."""
+
+
+def standardised(chroma: Array) -> Array:
+    """Centre and scale the last axis, so that a dot product is a correlation."""
+    centred = chroma @ (np.eye(12) - 1 / 12).astype(chroma.dtype)
+    return centred / np.sqrt(np.einsum("...i,...i", centred, centred) + 1e-6)[..., None]
+
+
+def transpositions(*patterns: Array) -> Array:
+    """Return each pattern on all twelve roots, standardised: shape (12, 12 * patterns)."""
+    rows = [np.roll(pattern, root) for pattern in patterns for root in range(12)]
+    return standardised(np.array(rows, float)).T.astype("f4")
+
+
+def pitch_set(classes: tuple[int, ...]) -> Array:
+    return np.bincount(classes, minlength=12).astype(float)
+
+
+_KEYS = transpositions(np.array(_MAJOR), np.array(_MINOR))
+_SIGNATURES = transpositions(pitch_set(MAJOR_SCALE))
+
+
+def key_fits(chroma: Array) -> Array:
+    """Correlate (..., 12) pitch-class weights with the 24 keys."""
+    return standardised(chroma) @ _KEYS
+
+
+def signature_odds(chroma: Array) -> Array:
+    """Return the probability of each key signature, named by its major tonic."""
+    fits = key_fits(chroma)
+    either_mode = np.maximum(fits[..., :12], fits[..., 12:][..., TURNS[9]])
+    return softmax(15 * (standardised(chroma) @ _SIGNATURES + either_mode))
+
+
+def seen_from(odds: Array, chroma: Array) -> Array:
+    """Turn (windows, rows, 12) pitch classes into steps above a note known only by its odds.
+
+    Weighing all twelve turns, in place of picking one, keeps near ties from flipping the result.
+    """
+    return chroma @ odds[:, (np.arange(12)[:, None] - np.arange(12)) % 12].astype(chroma.dtype)
+
+
+def entropy(distribution: Array) -> Array:
+    """Return the entropy of the last axis, in bits."""
+    return -(distribution * np.log2(distribution + 1e-12)).sum(-1)

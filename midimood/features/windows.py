@@ -1,0 +1,53 @@
+"""Cutting a piece into the stretches that a model judges one at a time."""
+
+import math
+
+import numpy as np
+
+from midimood.arrays import Array
+from midimood.music import Piece
+
+WINDOW_SECONDS = 32.0
+_LONGEST_PAUSE = 12.0  # a longer one between onsets parts two passages
+_LONGEST_TAIL = 2.0  # of sound after a passage's last onset
+_SHORTEST_PASSAGE = 0.5
+_LOWEST_KEY, _HIGHEST_KEY = 21, 108
+_SWITCHES_BELOW, _SWITCH_GAP, _SWITCH_SHARE = 36, 19, 0.2
+
+
+def without_key_switches(piece: Piece) -> Piece:
+    """Drop the notes that select a sampler's articulation and make no sound.
+
+    Those are notes off the piano's keyboard, and a few notes under C2 that lie a twelfth or more
+    below everything else on their channel.
+    """
+    notes = piece.notes
+    pitch, pitched = notes["pitch"], ~notes["drum"]
+    silent = pitched & ((pitch < _LOWEST_KEY) | (pitch > _HIGHEST_KEY))
+    low = pitched & (pitch < _SWITCHES_BELOW)
+    for channel in set(notes["channel"][low].tolist()):
+        part = pitched & (notes["channel"] == channel)
+        below, above = pitch[part & low], pitch[part & ~low]
+        if len(below) <= _SWITCH_SHARE * len(above) and above.min() - below.max() >= _SWITCH_GAP:
+            silent |= part & low
+    return piece.with_notes(notes[~silent]) if silent.any() and not silent.all() else piece
+
+
+def passages(piece: Piece) -> Array:
+    """Return (start, stop) rows for the stretches of music between long silences."""
+    onset = piece.notes["onset"]
+    firsts = np.concatenate([[0], np.flatnonzero(onset[1:] - onset[:-1] > _LONGEST_PAUSE) + 1])
+    last_onset = onset[np.append(firsts[1:], len(onset)) - 1]
+    end = np.maximum.reduceat(piece.notes["end"], firsts)
+    stop = np.minimum(np.maximum(end, last_onset + 0.05), last_onset + _LONGEST_TAIL)
+    return np.array([onset[firsts], np.maximum(stop, onset[firsts] + _SHORTEST_PASSAGE)]).T
+
+
+def split_evenly(stretches: Array, longest: float = WINDOW_SECONDS) -> Array:
+    """Cut each (start, stop) row into the fewest equal windows of at most `longest` seconds."""
+    windows = []
+    for start, stop in stretches.tolist():
+        count = max(math.ceil((stop - start) / longest - 1e-6), 1)
+        step = (stop - start) / count
+        windows += [(start + step * index, start + step * (index + 1)) for index in range(count)]
+    return np.array(windows)

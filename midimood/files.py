@@ -1,0 +1,140 @@
+"""Reading, finding and safely writing files."""
+
+import os
+import stat
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeAlias
+
+from midimood import limits
+from midimood.errors import ReadError, WriteError
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+
+@contextmanager
+def reading() -> Iterator[None]:
+    """Turn the system's refusal to read into a `ReadError`."""
+    try:
+        yield
+    except OSError as error:
+        raise ReadError(f"cannot be read: {error.strerror or error}") from error
+
+
+def read_bytes(path: PathLike) -> bytes:
+    """Read a file that is within the size limit."""
+    with reading(), Path(path).open("rb") as file:
+        status = os.fstat(file.fileno())
+        limits.check_bytes(status.st_size)
+        data = file.read(-1 if stat.S_ISREG(status.st_mode) else limits.MAX_BYTES + 1)
+    limits.check_bytes(len(data))
+    return data
+
+
+def read_text(path: PathLike) -> str:
+    """Read a text file as an editor or a spreadsheet saved it."""
+    from charset_normalizer import from_bytes
+
+    text = from_bytes(read_bytes(path), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1)
+    if not text:
+        raise ReadError("not text: save it as UTF-8")
+    return str(text.best())
+
+
+def suffix(path: PathLike) -> str:
+    return os.path.splitext(path)[1].lower()  # noqa: PTH122 - runs once a file in large folders
+
+
+def find_files(paths: Iterable[PathLike], suffixes: Collection[str]) -> Iterator[str]:
+    """Yield the named files, and those with one of `suffixes` under the named folders.
+
+    Folders are walked in name order, each once however many links lead to it, without macOS's
+    `._*` files. One that cannot be listed is yielded itself, so that reading it reports why.
+    """
+    for path in map(os.fspath, paths):
+        if os.path.isdir(path):  # noqa: PTH112 - unlike Path.is_dir, this never raises
+            yield from _walk(path, suffixes, set())
+        else:
+            yield path
+
+
+def _walk(folder: str, suffixes: Collection[str], seen: set[str]) -> Iterator[str]:
+    if (real := os.path.realpath(folder)) in seen:
+        return
+    seen.add(real)
+    try:
+        names = sorted(os.listdir(folder))  # noqa: PTH208 - names alone take the least memory
+    except OSError:
+        yield folder
+        return
+    for name in names:
+        path = os.path.join(folder, name)  # noqa: PTH118
+        try:
+            mode = os.stat(path).st_mode  # noqa: PTH116
+        except OSError:
+            mode = stat.S_IFREG  # a broken link gets its error line when it is read
+        if stat.S_ISDIR(mode):
+            yield from _walk(path, suffixes, seen)
+        elif stat.S_ISREG(mode) and suffix(name) in suffixes and not name.startswith("._"):
+            yield path
+
+
+@contextmanager
+def writing(path: PathLike) -> Iterator[None]:
+    """Turn the system's refusal to write `path` into a `WriteError`."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise WriteError(f"cannot write {path}: {error.strerror or error}") from error
+
+
+def check_output(path: PathLike, inputs: Iterable[object] = ()) -> None:
+    """Refuse, before any long work, an output that is an input or has nowhere to go."""
+    target = Path(path)
+    with writing(path):
+        if target.is_dir():
+            raise WriteError(f"cannot write {path}: it is a folder")
+        if not target.parent.is_dir():
+            raise WriteError(f"cannot write {path}: there is no folder {target.parent}")
+        if not target.exists():
+            return
+        for source in inputs:
+            named = isinstance(source, str | os.PathLike) and os.path.exists(source)  # noqa: PTH110
+            if named and target.samefile(source):  # type: ignore[arg-type]
+                raise WriteError(f"will not overwrite the input {path}")
+
+
+@contextmanager
+def replacing(path: PathLike) -> Iterator[Path]:
+    """Yield a temporary name that becomes `path` once the block has ended well."""
+    with writing(path):
+        if Path(path).exists() and not Path(path).is_file():  # a device or a pipe
+            yield Path(path)
+            return
+        target = Path(path).resolve()
+        temporary = target.with_name(f".{target.stem[:60]}.{os.getpid()}{target.suffix}")
+        try:
+            yield temporary
+            temporary.replace(target)
+        finally:
+            temporary.unlink(missing_ok=True)
+
+
+def write_file(path: PathLike, content: bytes | str) -> None:
+    """Write a whole file or leave the old one as it was. Text becomes UTF-8."""
+    data = content.encode("utf-8", "backslashreplace") if isinstance(content, str) else content
+    with replacing(path) as temporary:
+        temporary.write_bytes(data)
+
+
+def cache_folder() -> Path:
+    """Return midimood's cache: `MIDIMOOD_CACHE`, or the user's usual place for one."""
+    from platformdirs import user_cache_path
+
+    folder = Path(os.environ.get("MIDIMOOD_CACHE") or user_cache_path("midimood"))
+    with writing(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+    return folder

@@ -1,0 +1,22 @@
+"""The largest inputs that midimood accepts."""
+
+from midimood.errors import LimitError
+
+MAX_BYTES = 64 * 2**20
+MAX_NOTES = 2_000_000
+MAX_SECONDS = 24 * 3600
+
+
+def check_bytes(size: int) -> None:
+    if size > MAX_BYTES:
+        raise LimitError(f"larger than the limit of {MAX_BYTES // 2**20} MB")
+
+
+def check_notes(count: int) -> None:
+    if count > MAX_NOTES:
+        raise LimitError(f"more notes than the limit of {MAX_NOTES:,}")
+
+
+def check_seconds(seconds: float) -> None:
+    if seconds > MAX_SECONDS:
+        raise LimitError(f"longer than the limit of {MAX_SECONDS // 3600} hours")

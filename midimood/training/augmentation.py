@@ -1,0 +1,97 @@
+"""Copies of a piece as other hands and programs would have saved it."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+from numpy.random import Generator
+
+from midimood.arrays import Array, run_starts
+from midimood.music import Piece
+from midimood.music.controls import SUSTAIN
+
+
+def deadpan(piece: Piece) -> Piece:
+    """Return the piece with every velocity 100 and no pedal events, as a sequencer leaves it."""
+    notes = piece.notes.copy()
+    notes["velocity"], notes["end"] = 100, notes["release"]
+    return replace(piece, notes=notes, controls=piece.controls[piece.controls["number"] != SUSTAIN])
+
+
+def _chord_times(onset: Array) -> tuple[Array, Array]:
+    """Return the time of each chord, and each note's chord."""
+    starts = np.diff(onset, prepend=-1e9) > 0.04
+    return onset[starts], starts.cumsum() - 1
+
+
+def _flat(notes: Array, rng: Generator) -> None:
+    notes["velocity"], notes["gain"] = 100, 1
+
+
+def _stepped(notes: Array, rng: Generator) -> None:
+    """A notation program's marks: one of a few velocities for some bars at a time."""
+    phrase = ((notes["onset"] - notes["onset"][0]) // rng.uniform(4, 12)).astype(int)
+    level = np.bincount(phrase, notes["velocity"]) / np.maximum(np.bincount(phrase), 1)
+    notes["velocity"] = np.clip(np.round(level[phrase] / 16) * 16, 16, 127)
+
+
+def _in_controllers(notes: Array, rng: Generator) -> None:
+    """An orchestral template: one velocity, with the swells drawn in CC 7 or 11."""
+    width = min(len(notes), 15)
+    notes["gain"] = np.convolve(notes["velocity"] / 127, np.ones(width) / width, "same")
+    notes["velocity"] = 100
+
+
+def _on_other_instruments(notes: Array, rng: Generator) -> None:
+    """Varied velocities whose level is a matter of mixing."""
+    notes["program"] = 48
+
+
+def _quantise(notes: Array, rng: Generator) -> None:
+    """Line chords up, and make every gap between them a multiple of one step."""
+    times, chord = _chord_times(notes["onset"])
+    if len(times) < 3:
+        return
+    gaps = np.diff(times)
+    step = np.quantile(gaps, 0.4) / 2
+    even = np.maximum(np.round(gaps / step), 1)
+    snapped = times[0] + np.append(0, even.cumsum()) * gaps.sum() / even.sum()
+    notes["end"] = np.interp(notes["end"], times, snapped) + np.maximum(notes["end"] - times[-1], 0)
+    notes["onset"] = snapped[chord]
+
+
+def _shorten(notes: Array, rng: Generator) -> None:
+    """Written lengths with no pedal: a note stops when its hand next plays."""
+    for hand in (notes["pitch"] >= 60, notes["pitch"] < 60):
+        times, chord = _chord_times(notes["onset"][hand])
+        following = np.append(times[1:], np.inf)[chord]
+        notes["end"][hand] = np.minimum(notes["end"][hand], following)
+
+
+def _pedal_up(notes: Array, rng: Generator) -> None:
+    notes["end"] = notes["release"]
+
+
+Change = Callable[[Array, Generator], None]
+_DYNAMICS: tuple[Change, ...] = (_flat, _flat, _stepped, _in_controllers, _on_other_instruments)
+
+
+def augment(piece: Piece, rng: Generator, *, exported: bool) -> tuple[Piece, float]:
+    """Return a slightly transposed and retimed copy, and the factor that its times grew by.
+
+    An `exported` copy also loses its played dynamics, and often its rubato and pedal.
+    """
+    notes = piece.notes.copy()
+    if exported:
+        _DYNAMICS[rng.integers(len(_DYNAMICS))](notes, rng)
+        for change, chance in ((_pedal_up, 0.5), (_quantise, 0.4), (_shorten, 0.25)):
+            if rng.random() < chance:
+                change(notes, rng)
+    else:
+        varied = np.count_nonzero(run_starts(notes["velocity"])) > 1
+        notes["velocity"] = np.clip(notes["velocity"] + varied * rng.integers(-4, 5), 1, 127)
+    stretch = rng.uniform(0.95, 1.05)
+    for column in ("onset", "release", "end"):
+        notes[column] *= stretch
+    notes["pitch"] = np.clip(notes["pitch"] + rng.integers(-3, 4) * ~notes["drum"], 0, 127)
+    return replace(piece, notes=notes), stretch
