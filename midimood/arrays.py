@@ -33,3 +33,15 @@ def next_marked(marks: Array) -> Array:
     """Return for each place the first marked index at or after it, or `len(marks)`."""
     indices = np.where(marks, np.arange(len(marks)), len(marks))
     return np.minimum.accumulate(indices[::-1])[::-1]
+
+
+def entropy(distribution: Array) -> Array:
+    """Return the entropy of the last axis, in bits."""
+    return -(distribution * np.log2(distribution + 1e-12)).sum(-1)
+
+
+def digest_of(content: bytes) -> str:
+    """Return a short name for some content."""
+    import hashlib
+
+    return hashlib.sha256(content).hexdigest()[:16]

@@ -12,6 +12,7 @@ from midimood.arrays import Array
 from midimood.errors import ModelError
 
 Columns: TypeAlias = dict[str, Array]
+TERM = "lyrics.term_"  # the start of the names of word counts
 
 
 def labelled(prefix: str, labels: Iterable[object], matrix: Array) -> Columns:

@@ -12,6 +12,11 @@ from midimood.errors import ReadError, WriteError
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
+MIDI_SUFFIXES = frozenset({".mid", ".midi", ".kar", ".rmi", ".smf"})
+SCORE_SUFFIXES = frozenset({".musicxml", ".mxl", ".xml", ".krn", ".abc"})
+AUDIO_SUFFIXES = frozenset({".wav", ".flac", ".mp3", ".ogg", ".oga", ".opus", ".aif", ".aiff"})
+PICTURE_SUFFIXES = frozenset({".png", ".jpg", ".jpeg", ".webp", ".bmp", ".gif", ".tif", ".tiff"})
+
 
 @contextmanager
 def reading() -> Iterator[None]:

@@ -3,8 +3,7 @@
 from pathlib import Path
 
 from midimood.corpora.corpus import Corpus, Example
-from midimood.files import find_files
-from midimood.music import MIDI_SUFFIXES
+from midimood.files import MIDI_SUFFIXES, find_files
 
 
 def load(folder: Path) -> Corpus:

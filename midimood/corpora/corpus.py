@@ -1,5 +1,6 @@
 """A corpus is a list of examples: inputs, a label or ratings, and a group."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -62,3 +63,9 @@ def rescaled(valence: Any, arousal: Any, scale: tuple[float, float]) -> tuple[fl
     """Bring two ratings from their own scale to -1 to 1."""
     middle, reach = sum(scale) / 2, (scale[1] - scale[0]) / 2
     return (float(valence) - middle) / reach, (float(arousal) - middle) / reach
+
+
+def artist_group(credit: str, otherwise: str) -> str:
+    """Name an artist's group, whatever the letter case, a leading "The" or the guests."""
+    artist = re.split(r" (?:feat|ft|featuring)\b|[(\[]", credit.casefold())[0]
+    return re.sub(r"^the |, the$", "", artist.strip()) or otherwise

@@ -8,8 +8,8 @@ of mixing. Only the `touch` features read the level itself, and only where it lo
 import numpy as np
 
 from midimood.arrays import Array, ratio
-from midimood.description import Columns
-from midimood.features.excerpts import Excerpts, smooth
+from midimood.description import Columns, labelled
+from midimood.features.excerpts import REGISTERS, Excerpts, smooth
 
 _NEUTRAL_VELOCITY = 64
 _PIANO_PROGRAMS = 8
@@ -72,6 +72,11 @@ class Dynamics:
             "crescendo": moves.steps.mean(kept & (direction[moves.follows] > 0)),
             "decrescendo": moves.steps.mean(kept & (direction[moves.follows] < 0)),
             "treble_lead": notes.mean((self.relative - 1) * (excerpts.pitch - 64) / 12),
+            "accent_on_height": chords.correlation(level, excerpts.top),
+            "accent_on_size": chords.correlation(level, excerpts.chord_size),
+            "accent_on_length": moves.correlation(level[chords.follows - 1], np.log2(chords.gaps)),
+            **labelled("touch", REGISTERS, excerpts.by_register(self.touch)),
+            **labelled("strength", REGISTERS, excerpts.by_register(self.relative - 1)),
             "rms_energy": np.sqrt(excerpts.over_frames(power)),
             "rms_variation": ratio(excerpts.frame_deviation(energy), mean_energy),
             "low_energy_rate": excerpts.over_frames(energy < mean_energy[:, None] * 0.9999),

@@ -16,6 +16,7 @@ from midimood.music import Piece
 
 FRAME_MS = 500
 CHORD_MS = 35  # onsets this close together are one chord
+REGISTERS = ("low", "middle", "high")  # round C2, C4 and C6
 _LONGEST_NOTE_MS, _SHORTEST_NOTE_MS = 6000, 20
 _ROUNDING = 0.5137  # a shade over a half, which no tick grid lands on
 
@@ -70,6 +71,11 @@ class Series:
 
     def deviation(self, values: Array) -> Array:
         return np.sqrt(self.mean((values - self.mean(values)[self.window]) ** 2))
+
+    def correlation(self, first: Array, second: Array) -> Array:
+        """Return Pearson's r, damped toward 0 where either hardly varies."""
+        first, second = (values - self.mean(values)[self.window] for values in (first, second))
+        return self.mean(first * second) / (np.sqrt(self.mean(first**2) * self.mean(second**2)) + 0.01)
 
     def extreme(self, pick: np.ufunc, values: Array) -> Array:
         """Return the `np.minimum` or `np.maximum` of each window, and 0 for an empty one."""
@@ -160,6 +166,26 @@ class Excerpts:
 
     def by_chord(self, combine: np.ufunc, values: Array) -> Array:
         return combine.reduceat(values, self.chord_firsts)
+
+    @cached_property
+    def _register(self) -> tuple[Array, Array]:
+        """Each note's place among the `REGISTERS`: the one under it, and its share in the next."""
+        place = ((self.pitch - 42) / 18).clip(0, 1.999)
+        return place.astype(np.int64), place % 1
+
+    def in_registers(self, values: Array | float) -> Array:
+        """Sum the notes' values in each of the `REGISTERS`, which fade into one another."""
+        under, share = self._register
+        counts = self.notes.counts
+        return counts(under, 3, values * (1 - share)) + counts(under + 1, 3, values * share)
+
+    @cached_property
+    def register_sizes(self) -> Array:
+        return self.in_registers(1.0)
+
+    def by_register(self, values: Array) -> Array:
+        """Average the notes' values in each register, toward 0 where it has few."""
+        return self.in_registers(values) / (self.register_sizes + 1)
 
     @cached_property
     def present(self) -> Array:

@@ -7,29 +7,12 @@ from functools import cached_property
 
 import numpy as np
 
+from midimood import tonality
 from midimood.arrays import Array, ratio, shares, softmax
 from midimood.description import Columns, labelled
-from midimood.features import keys
-from midimood.features.excerpts import Excerpts, smooth
-from midimood.features.keys import DEGREES, TURNS
+from midimood.features.excerpts import FRAME_MS, Excerpts, smooth
+from midimood.tonality import CHORDS, DEGREES, TURNS
 
-CHORDS = {
-    "major": (0, 4, 7),
-    "minor": (0, 3, 7),
-    "diminished": (0, 3, 6),
-    "augmented": (0, 4, 8),
-    "suspended": (0, 5, 7),
-    "fifth": (0, 7),
-    "dominant7": (0, 4, 7, 10),
-    "major7": (0, 4, 7, 11),
-    "minor7": (0, 3, 7, 10),
-    "diminished7": (0, 3, 6, 9),
-    "cluster": (0, 1, 2),
-    "unison": (0,),
-}
-_CHORD_TEMPLATES = keys.transpositions(*map(keys.pitch_set, CHORDS.values()))
-_TRIAD_TEMPLATES = _CHORD_TEMPLATES[:, :24]
-_BY_QUALITY = np.repeat(np.eye(len(CHORDS), dtype="f4"), 12, axis=0)
 _FOLD = np.eye(12, dtype="f4")[np.arange(128) % 12]
 _FOURIER = np.exp(-2j * np.pi * np.outer(np.arange(12), np.arange(1, 7)) / 12).astype("c8")
 # Products of Fourier terms whose orders sum to 0 mod 12 ignore transposition, yet tell a chord
@@ -52,13 +35,6 @@ def _roughness_by_pair() -> Array:
 _ROUGHNESS = _roughness_by_pair()
 
 
-def _best_of(chroma: Array, templates: Array, sharpness: int) -> Array:
-    odds = keys.standardised(chroma) @ (templates * sharpness)
-    np.exp(odds, out=odds)
-    odds /= (odds @ np.ones(odds.shape[-1], "f4"))[..., None]
-    return odds
-
-
 class Harmony:
     """The harmonic readings of a batch, shared by its features and its frames."""
 
@@ -72,8 +48,8 @@ class Harmony:
         self.lowest = lowest * (excerpts.polyphony > 0)
         self.bass_note = _FOLD[lowest] * (lowest > 0)[..., None]
         self.profile = shares(self.chroma.sum(1))
-        self.key_fits = keys.key_fits(self.profile + 0.3 * shares(self.bass_note.sum(1)))
-        self.signature = keys.signature_odds(self.profile)
+        self.key_fits = tonality.key_fits(self.profile + 0.3 * shares(self.bass_note.sum(1)))
+        self.signature = tonality.signature_odds(self.profile)
 
     @cached_property
     def over_bass(self) -> Array:
@@ -87,12 +63,12 @@ class Harmony:
     @cached_property
     def qualities(self) -> Array:
         """How likely each kind of chord is in the second round each frame."""
-        return _best_of(self.second_chroma, _CHORD_TEMPLATES, 20) @ _BY_QUALITY
+        return tonality.quality_odds(self.second_chroma)
 
     @cached_property
     def triads(self) -> Array:
         """How likely each of the 24 triads is, with a lean toward the bass as the root."""
-        return _best_of(self.second_chroma + 0.7 * smooth(self.bass_note, 2), _TRIAD_TEMPLATES, 20)
+        return tonality.triad_odds(self.second_chroma + 0.7 * smooth(self.bass_note, 2))
 
     @cached_property
     def roughness(self) -> Array:
@@ -104,11 +80,12 @@ class Harmony:
         return self.excerpts.over_frames(frames, self.heard)
 
     def features(self) -> Columns:
-        return self._mode() | self._degrees() | self._chords() | self._motion() | self._sonority()
+        parts = (self._mode, self._degrees, self._chords, self._tune, self._motion, self._sonority)
+        return {name: values for part in parts for name, values in part().items()}
 
     def frames(self) -> Columns:
         def folded(chroma: Array) -> Array:
-            return keys.seen_from(self.signature, chroma)
+            return tonality.seen_from(self.signature, chroma)
 
         return {
             **labelled("chroma", DEGREES, folded(shares(self.chroma))),
@@ -121,7 +98,7 @@ class Harmony:
 
     def _mode(self) -> Columns:
         major, minor = self.key_fits[:, :12].max(1), self.key_fits[:, 12:].max(1)
-        local = keys.key_fits(smooth(self.chroma + 0.5 * self.bass_note, 8)[:, ::2])
+        local = tonality.key_fits(smooth(self.chroma + 0.5 * self.bass_note, 8)[:, ::2])
         by_mode = np.ascontiguousarray(local.transpose(2, 0, 1)).reshape(2, 12, *local.shape[:2])
         local_major, local_minor = by_mode.max(1)
         heard, mean = self.heard[:, ::2], self.excerpts.over_frames
@@ -137,6 +114,7 @@ class Harmony:
             ),
             "local_key_clarity": mean(np.maximum(local_major, local_minor), heard),
             "key_stability": mean(home, heard),
+            "chromaticism": self._mean(1 - (shares(self.second_chroma) @ tonality.SCALES).max(2)),
         }
 
     def _degrees(self) -> Columns:
@@ -149,18 +127,40 @@ class Harmony:
         key = softmax(20 * self.key_fits)
         columns: Columns = {}
         for view, odds in (("signature", self.signature), ("tonic", key[:, :12] + key[:, 12:])):
-            turned = keys.seen_from(odds, voices)
+            turned = tonality.seen_from(odds, voices)
             for row, voice in enumerate(("all", "bass", "tune", "major_triad", "minor_triad")):
                 columns |= labelled(f"{view}_{voice}", DEGREES, turned[:, row])
         return columns
 
     def _chords(self) -> Columns:
-        broad = _best_of(smooth(self.chroma, 4)[:, ::2], _CHORD_TEMPLATES, 20) @ _BY_QUALITY
+        broad = tonality.quality_odds(smooth(self.chroma, 4)[:, ::2])
         return {
             **labelled("chord", CHORDS, self._mean(self.qualities)),
             **labelled("broad_chord", CHORDS, self.excerpts.over_frames(broad, self.heard[:, ::2])),
             **labelled("over_bass", DEGREES, self._mean(self.over_bass)),
             "major_triad_share": self._mean(self.triads)[:, :12].sum(1),
+        }
+
+    def _tune(self) -> Columns:
+        """Place the top voice in its chord and its key, and read the chords over deep bass notes."""
+        excerpts, tune = self.excerpts, self.excerpts.tune
+        note = excerpts.top[excerpts.in_tune] % 12
+        weight = np.full(len(note), 500.0)
+        weight[tune.follows - 1] = np.minimum(tune.gaps, 1500)
+        cells = tune.time // FRAME_MS * 12 + note
+        played = tune.shares(cells, excerpts.frame_count * 12, weight).astype("f4")
+        met = self.triads.transpose(0, 2, 1) @ played.reshape(excerpts.count, -1, 12)
+        by_step = met.reshape(-1, 2, 12, 12)[:, :, np.arange(12)[:, None], TURNS].sum(2)
+        depth = (self._mean(self.lowest)[:, None] - self.lowest).clip(-24, 12)
+        deep = np.exp(depth / 5) * self.heard
+        lines = np.stack([tune.shares(note, 12, weight**2), excerpts.over_frames(self.bass_note, deep)], 1)
+        in_key = tonality.seen_from(self.signature, lines)
+        return {
+            **labelled("tune_in_major", DEGREES, by_step[:, 0]),
+            **labelled("tune_in_minor", DEGREES, by_step[:, 1]),
+            **labelled("signature_long_tune", DEGREES, in_key[:, 0]),
+            **labelled("signature_deep_bass", DEGREES, in_key[:, 1]),
+            "deep_major_share": excerpts.over_frames(self.triads, deep)[:, :12].sum(1),
         }
 
     def _motion(self) -> Columns:
@@ -175,7 +175,7 @@ class Harmony:
         bass = excerpts.bass
         step = bass.change(excerpts.bottom[excerpts.in_bass]) % 12
         columns |= labelled("bass_step", DEGREES, bass.steps.shares(step, 12))
-        unit = keys.standardised(self.chroma)
+        unit = tonality.standardised(self.chroma)
         for lag in (1, 4):
             alike = np.einsum("wtp,wtp->wt", unit[:, lag:], unit[:, :-lag])
             columns[f"persistence_{lag}"] = excerpts.over_frames(alike, self.heard[:, lag:])

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from functools import cache
 from importlib import import_module
 from typing import Any, NamedTuple, Protocol, cast
 
@@ -9,7 +10,7 @@ from midimood import files
 from midimood.arrays import Array
 from midimood.description import Description
 from midimood.errors import OptionError, needs_extra
-from midimood.music import MIDI_SUFFIXES, SCORE_SUFFIXES
+from midimood.music import read
 
 
 class Material(Protocol):
@@ -30,6 +31,9 @@ class Reader(Protocol):
     def stretches(self, material: Any) -> Array:
         """Return the (start, stop) seconds that hold something to judge."""
 
+    def occupied(self, material: Any, spans: Array) -> Array:
+        """Return those (start, stop) rows that hold something to judge."""
+
     def describe(self, materials: Sequence[Any], spans: Sequence[Array]) -> Description:
         """Describe each material's (start, stop) windows, all in one batch."""
 
@@ -40,15 +44,13 @@ class Kind(NamedTuple):
     suffixes: frozenset[str] = frozenset()
 
 
-NOTE_SUFFIXES = MIDI_SUFFIXES | SCORE_SUFFIXES
-AUDIO_SUFFIXES = frozenset({".wav", ".flac", ".mp3", ".ogg", ".oga", ".opus", ".aif", ".aiff"})
-PICTURE_SUFFIXES = frozenset({".png", ".jpg", ".jpeg", ".webp", ".bmp", ".gif", ".tif", ".tiff"})
+NOTE_SUFFIXES = files.MIDI_SUFFIXES | files.SCORE_SUFFIXES
 KINDS = {
     "notes": Kind("features.notes", "notes", NOTE_SUFFIXES),
     "roll": Kind("features.rolls", "notes", NOTE_SUFFIXES),
-    "audio": Kind("media.audio", "audio", AUDIO_SUFFIXES),
+    "audio": Kind("media.audio", "audio", files.AUDIO_SUFFIXES),
     "lyrics": Kind("media.lyrics", "lyrics", frozenset({".lrc", ".txt"})),
-    "picture": Kind("media.pictures", "picture", PICTURE_SUFFIXES),
+    "picture": Kind("media.pictures", "picture", files.PICTURE_SUFFIXES),
     "eda": Kind("media.eda", "eda", frozenset({".csv"})),
     "table": Kind("media.table", "table"),
 }
@@ -62,10 +64,18 @@ def kind_named(name: str) -> Kind:
     return KINDS[name]
 
 
+@cache
 def reader(name: str) -> Reader:
     """Import the module that reads one kind of input."""
     with needs_extra(_EXTRAS.get(name, name)):
         return cast(Reader, import_module(f"midimood.{kind_named(name).module}"))
+
+
+def load(name: str, source: Any) -> Material:
+    """Load one kind of input. The lyrics of a file of notes are its own lyric events."""
+    if name == "lyrics" and medium_of(source) == "notes":
+        source = read(source)
+    return reader(name).load(source)
 
 
 def medium_of(source: object) -> str:

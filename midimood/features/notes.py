@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from midimood.arrays import Array
 from midimood.description import Columns, Description
 from midimood.features.dynamics import Dynamics
-from midimood.features.excerpts import Excerpts
+from midimood.features.excerpts import Excerpts, note_ranges
 from midimood.features.harmony import Harmony
 from midimood.features.melody import melody_features, melody_frames
 from midimood.features.rhythm import rhythm_features, rhythm_frames
@@ -23,6 +23,12 @@ def load(source: Source) -> Piece:
 
 
 stretches = passages
+
+
+def occupied(piece: Piece, spans: Array) -> Array:
+    """Return those (start, stop) rows in which a note is struck."""
+    first, last = note_ranges(piece, spans).T
+    return spans[last > first]
 
 
 def _by_family(families: Mapping[str, Columns]) -> Columns:

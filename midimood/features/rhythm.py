@@ -4,7 +4,7 @@ import numpy as np
 
 from midimood.arrays import Array, ratio
 from midimood.description import Columns, labelled
-from midimood.features.excerpts import Excerpts, Series
+from midimood.features.excerpts import REGISTERS, Excerpts, Series
 
 _BIN_MS = 25
 _LAGS = np.arange(4, 81)  # 0.1 to 2 s
@@ -75,6 +75,8 @@ def rhythm_features(excerpts: Excerpts) -> Columns:
         "log_onset_rate": np.log2(0.25 + hits.size / seconds),
         "log_tune_rate": np.log2(0.25 + excerpts.tune.size / seconds),
         "log_bass_rate": np.log2(0.25 + excerpts.bass.size / seconds),
+        **labelled("log_rate", REGISTERS, np.log2(0.25 + excerpts.register_sizes / seconds[:, None])),
+        **labelled("log_length", REGISTERS, excerpts.by_register(_octaves(excerpts.length, 500))),
         "pulse_clarity": periodicity.max(1),
         "pulse_contrast": periodicity.std(1),
         "accent_clarity": accent_periodicity.max(1),

@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from midimood.arrays import Array, ratio
+from midimood.arrays import Array, entropy, ratio
 from midimood.description import Columns, labelled
 from midimood.features.excerpts import FRAME_MS, Excerpts, Series
-from midimood.features.keys import entropy
 
 _REGISTERS = (30, 42, 54, 66, 78, 90)
 _FLAT = 1e-3  # a deviation under this has no shape to measure

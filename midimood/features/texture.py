@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from midimood.arrays import ratio
+from midimood.arrays import Array, ratio
 from midimood.description import Columns, labelled
 from midimood.features.excerpts import Excerpts
 
@@ -16,6 +16,15 @@ _DRUMS = {
 _DRUM_KIND = np.full(128, len(_DRUMS))
 for _kind, _keys in enumerate(_DRUMS.values()):
     _DRUM_KIND[list(_keys)] = _kind
+_OSTINATO_LAGS = (1, 2, 3, 4, 6, 8)
+
+
+def _repeats(excerpts: Excerpts, lag: int) -> Array:
+    """Mark the chords whose lowest note was also the lowest `lag` chords before."""
+    key = excerpts.chords.window * 128 + excerpts.bottom
+    same = np.zeros(len(key), bool)
+    same[lag:] = key[lag:] == key[:-lag]
+    return same
 
 
 def texture_features(excerpts: Excerpts) -> Columns:
@@ -32,6 +41,8 @@ def texture_features(excerpts: Excerpts) -> Columns:
             (*range(1, 13), "wide"),
             notes.counts(spacing.clip(1, 13) - 1, 13, inside) / np.maximum(notes.size, 1)[:, None],
         ),
+        **{f"repeats_after_{lag}": chords.mean(_repeats(excerpts, lag)) for lag in _OSTINATO_LAGS},
+        "rolled": chords.steps.mean(chords.gaps < 80),
         "drum_share": ratio(drums.size, drums.size + notes.size),
         **labelled("drum", (*_DRUMS, "other"), np.log1p(played / excerpts.seconds[:, None])),
     }

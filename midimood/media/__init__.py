@@ -1,0 +1,1 @@
+"""Further inputs: recordings, lyrics, skin conductance, pictures and ready tables."""

@@ -2,16 +2,7 @@
 
 from midimood.music.grid import Grid
 from midimood.music.piece import Piece
-from midimood.music.sources import MIDI_SUFFIXES, SCORE_SUFFIXES, Source, read, read_events
+from midimood.music.sources import Source, read, read_events
 from midimood.music.writing import to_midi
 
-__all__ = [
-    "MIDI_SUFFIXES",
-    "SCORE_SUFFIXES",
-    "Grid",
-    "Piece",
-    "Source",
-    "read",
-    "read_events",
-    "to_midi",
-]
+__all__ = ["Grid", "Piece", "Source", "read", "read_events", "to_midi"]

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from midimood import limits
-from midimood.arrays import Array
+from midimood.arrays import Array, digest_of
 from midimood.errors import ReadError
 from midimood.music import controls as cc
 from midimood.music.grid import Grid
@@ -119,12 +119,10 @@ class Piece:
 
     def digest(self) -> str:
         """Return a name for the music itself, the same however it was saved or transposed."""
-        import hashlib
-
         notes = self.notes
         centiseconds = np.floor((notes["onset"] - self.start) * 100 + 0.5137).astype("<i8")
         steps = np.where(notes["drum"], 0, notes["pitch"] - notes["pitch"].min())
-        return hashlib.sha256(np.unique(centiseconds * 128 + steps).tobytes()).hexdigest()[:16]
+        return digest_of(np.unique(centiseconds * 128 + steps).tobytes())
 
 
 def _apply_controls(notes: Array, controls: Array) -> None:

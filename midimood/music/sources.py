@@ -16,9 +16,6 @@ from midimood.music.writing import to_midi
 Source: TypeAlias = Any
 """A path, bytes, a `Piece`, or a pretty_midi, mido, muspy, symusic or music21 object."""
 
-MIDI_SUFFIXES = frozenset({".mid", ".midi", ".kar", ".rmi", ".smf"})
-SCORE_SUFFIXES = frozenset({".musicxml", ".mxl", ".xml", ".krn", ".abc"})
-
 
 def read(source: Source) -> Piece:
     """Return the notes of a file, of its bytes, or of another library's object.
@@ -52,7 +49,7 @@ def _midi_bytes(source: Source) -> bytes | None:
     if isinstance(source, bytes | bytearray | memoryview):
         return bytes(source)
     if isinstance(source, str | os.PathLike):
-        return None if files.suffix(source) in SCORE_SUFFIXES else files.read_bytes(source)
+        return None if files.suffix(source) in files.SCORE_SUFFIXES else files.read_bytes(source)
     if _comes_from(source, "mido") and hasattr(source, "tracks"):
         return adapters.mido_bytes(source)
     return None

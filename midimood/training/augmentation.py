@@ -2,13 +2,19 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
 from midimood.arrays import Array, run_starts
+from midimood.features.inputs import KINDS, reader
 from midimood.music import Piece
 from midimood.music.controls import SUSTAIN
+
+_CROPS = {"notes": 12, "audio": 4, "eda": 4}
+_CROPS_OF_A_SPAN = 2
+_LONG_CROP, _SHORT_CROP = (16, 32), (5, 14)
 
 
 def deadpan(piece: Piece) -> Piece:
@@ -95,3 +101,28 @@ def augment(piece: Piece, rng: Generator, *, exported: bool) -> tuple[Piece, flo
         notes[column] *= stretch
     notes["pitch"] = np.clip(notes["pitch"] + rng.integers(-3, 4) * ~notes["drum"], 0, 127)
     return replace(piece, notes=notes), stretch
+
+
+def crops(
+    kind: str, material: Any, span: tuple[float, float] | None, rng: Generator
+) -> list[tuple[Any, Array]]:
+    """Return (copy, windows) pairs to train on, from the judged `span` or from the whole.
+
+    Every fourth crop is as short as a timeline's windows, and of notes every third is exported.
+    """
+    medium, module = KINDS[kind].medium, reader(kind)
+    stretches = module.stretches(material)
+    if medium not in _CROPS:
+        return [(material, stretches)]
+    stretches = np.array([span]) if span else stretches
+    lengths, made = stretches[:, 1] - stretches[:, 0], []
+    for turn in range(_CROPS_OF_A_SPAN if span else _CROPS[medium]):
+        copy, factor = material, 1.0
+        if medium == "notes":
+            copy, factor = augment(material, rng, exported=turn % 3 == 1)
+        start, stop = rng.choice(stretches, p=lengths / lengths.sum()) * factor
+        length = min(stop - start, rng.uniform(*(_SHORT_CROP if turn % 4 == 3 else _LONG_CROP)))
+        start += rng.random() * (stop - start - length)
+        if len(window := module.occupied(copy, np.array([[start, start + length]]))):
+            made.append((copy, window))
+    return made

@@ -1,4 +1,4 @@
-"""Keys: how well pitch classes fit each, and pitch classes seen from the likeliest.
+"""Keys and chords: how well pitch classes fit each, and pitch classes seen from the likeliest.
 
 Keys are numbered 0 to 11 for C major to B major, and 12 to 23 for C minor to B minor.
 """
@@ -34,6 +34,25 @@ def pitch_set(classes: tuple[int, ...]) -> Array:
 
 _KEYS = transpositions(np.array(_MAJOR), np.array(_MINOR))
 _SIGNATURES = transpositions(pitch_set(MAJOR_SCALE))
+SCALES = np.array([np.roll(pitch_set(MAJOR_SCALE), tonic) for tonic in range(12)], "f4").T
+"""Shape (pitch classes, signatures): 1 where a pitch class is in the signature's scale."""
+CHORDS = {
+    "major": (0, 4, 7),
+    "minor": (0, 3, 7),
+    "diminished": (0, 3, 6),
+    "augmented": (0, 4, 8),
+    "suspended": (0, 5, 7),
+    "fifth": (0, 7),
+    "dominant7": (0, 4, 7, 10),
+    "major7": (0, 4, 7, 11),
+    "minor7": (0, 3, 7, 10),
+    "diminished7": (0, 3, 6, 9),
+    "cluster": (0, 1, 2),
+    "unison": (0,),
+}
+_CHORD_TEMPLATES = transpositions(*map(pitch_set, CHORDS.values()))
+_TRIAD_TEMPLATES = _CHORD_TEMPLATES[:, :24]
+_BY_QUALITY = np.repeat(np.eye(len(CHORDS), dtype="f4"), 12, axis=0)
 
 
 def key_fits(chroma: Array) -> Array:
@@ -48,14 +67,26 @@ def signature_odds(chroma: Array) -> Array:
     return softmax(15 * (standardised(chroma) @ _SIGNATURES + either_mode))
 
 
+def _best_of(chroma: Array, templates: Array) -> Array:
+    odds = standardised(chroma) @ (templates * 20)
+    np.exp(odds, out=odds)
+    odds /= (odds @ np.ones(odds.shape[-1], "f4"))[..., None]
+    return odds
+
+
+def quality_odds(chroma: Array) -> Array:
+    """Return how likely each of the `CHORDS` is, on any root."""
+    return _best_of(chroma, _CHORD_TEMPLATES) @ _BY_QUALITY
+
+
+def triad_odds(chroma: Array) -> Array:
+    """Return how likely each of the 24 triads is, numbered as the keys are."""
+    return _best_of(chroma, _TRIAD_TEMPLATES)
+
+
 def seen_from(odds: Array, chroma: Array) -> Array:
     """Turn (windows, rows, 12) pitch classes into steps above a note known only by its odds.
 
     Weighing all twelve turns, in place of picking one, keeps near ties from flipping the result.
     """
     return chroma @ odds[:, (np.arange(12)[:, None] - np.arange(12)) % 12].astype(chroma.dtype)
-
-
-def entropy(distribution: Array) -> Array:
-    """Return the entropy of the last axis, in bits."""
-    return -(distribution * np.log2(distribution + 1e-12)).sum(-1)

@@ -1,0 +1,21 @@
+"""NJU-MusicMood's timed lyrics, grouped by artist. Its official split shares artists."""
+
+from pathlib import Path
+
+from midimood import files
+from midimood.corpora.corpus import Corpus, Example, artist_group
+
+_QUADRANTS = {"Happy": "Q1", "Angry": "Q2", "Sad": "Q3", "Relaxed": "Q4"}
+
+
+def load(folder: Path) -> Corpus:
+    examples = []
+    for mood, quadrant in _QUADRANTS.items():
+        for split in ("Train", "Test"):
+            for line in files.read_text(folder / mood / split / "info.txt").splitlines():
+                index, *fields = line.strip().split(":")
+                path = folder / mood / split / f"{mood.lower()}_{index}.txt"
+                if len(fields) > 2 and path.exists():
+                    group, sources = artist_group(fields[-2], str(path)), {"lyrics": path}
+                    examples.append(Example(str(path), sources, group, quadrant, split=split.lower()))
+    return Corpus("nju", examples)

@@ -1,0 +1,113 @@
+"""`classify` and `classify_many`."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from midimood.errors import MidimoodError, ModelError, OptionError
+from midimood.features import inputs
+from midimood.inference.judging import Inputs, judge
+from midimood.inference.model import Model, ModelLike, load_model
+from midimood.mood import Mood
+from midimood.music import Source
+from midimood.workers import Failure, attempt, map_in_order
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+
+def prepare(source: Source, model: ModelLike = None, hummed: bool = False) -> tuple[Model, Inputs]:
+    """Return the model for a source, and what that model reads of it."""
+    if hummed:
+        from midimood.features.hummed import hummed_piece
+
+        source = hummed_piece(source)
+    sources = dict(source) if isinstance(source, Mapping) else {inputs.medium_of(source): source}
+    if not sources or set(sources) - set(inputs.MEDIA):
+        raise OptionError(f"give inputs by their medium: {', '.join(inputs.MEDIA)}")
+    chosen = load_model(model, medium=next(iter(sources)))
+    if "lyrics" in chosen.media and "notes" in sources and "lyrics" not in sources:
+        sources["notes"] = piece = inputs.load("notes", sources["notes"])
+        if getattr(piece, "lyrics", ()) or not chosen.members:
+            sources["lyrics"] = piece
+    loaded = {
+        kind: inputs.load(kind, sources[medium])
+        for kind in chosen.card.inputs
+        if (medium := inputs.KINDS[kind].medium) in sources
+    }
+    if not loaded:
+        raise ModelError(f"{chosen.name} reads {' or '.join(chosen.media)}, not {next(iter(sources))}")
+    return chosen, loaded
+
+
+def classify(source: Source, *, model: ModelLike = None, hummed: bool = False) -> Mood:
+    """Return the mood of a piece of music.
+
+    Args:
+        source: A path, MIDI bytes, a `Piece`, or a pretty_midi, mido, muspy, symusic or music21
+            object. A path may also name a recording, lyrics or a picture. A fused model takes a
+            mapping such as `{"notes": "song.mid", "lyrics": "song.lrc"}`.
+        model: A `Model` or its path. By default, the bundled model for this kind of source.
+        hummed: Take the source as a recording of one sung line, and judge its notes.
+
+    Raises:
+        MidimoodError: The source or the model cannot be used. The message says why.
+
+    Examples:
+        >>> import midimood
+        >>> midimood.classify(midimood.example("sad")).word
+        'sad'
+    """
+    chosen, loaded = prepare(source, model, hummed)
+    return judge(chosen, [loaded])[0]
+
+
+def classify_chunk(
+    sources: list[Source], model: Model | None = None, hummed: bool = False
+) -> list[Mood | Failure]:
+    """Classify a few sources, with all the windows for one model in one batch."""
+    results: list[Any] = [attempt(partial(prepare, model=model, hummed=hummed), x) for x in sources]
+    by_model = defaultdict(list)
+    for index, result in enumerate(results):
+        if not isinstance(result, Failure):
+            by_model[result[0]].append(index)
+    for chosen, indices in by_model.items():
+        moods: list[Any]
+        try:
+            moods = judge(chosen, [results[index][1] for index in indices])
+        except MidimoodError as error:
+            moods = [Failure(str(error))] * len(indices)
+        for index, mood in zip(indices, moods, strict=True):
+            results[index] = mood
+    return results
+
+
+def classify_many(
+    sources: Iterable[Source],
+    *,
+    model: ModelLike = None,
+    hummed: bool = False,
+    jobs: int = 1,
+    executor: Executor | None = None,
+    timeout: float | None = None,
+) -> Iterator[Mood | Failure]:
+    """Yield the mood of each source in order, or a `Failure` that says why it has none.
+
+    Sources are taken as they are needed, so memory does not grow with their number.
+
+    Args:
+        sources: Anything that `classify` takes. `find_music` lists a folder's files.
+        model: As for `classify`.
+        hummed: As for `classify`.
+        jobs: How many processes work; with an `executor`, about how many workers it has.
+        executor: Any `concurrent.futures` executor, such as a Dask client's `get_executor()`.
+        timeout: The seconds after which a worker counts as hung. By default, it suits the files.
+    """
+    if isinstance(sources, str | bytes):
+        raise OptionError("classify_many takes many sources: use classify, or find_music(folder)")
+    chosen = None if model is None or model == "bundled" else load_model(model)
+    job = partial(classify_chunk, model=chosen, hummed=hummed)
+    return map_in_order(job, sources, jobs=jobs, executor=executor, timeout=timeout)

@@ -1,0 +1,69 @@
+"""Reasons to trust an answer less: music that is too short, or unlike the training data."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from midimood.arrays import Array
+from midimood.description import Description
+
+SHORTEST_SECONDS, FEWEST_NOTES = 4.0, 6
+_RATE, _DRUMS = "rhythm.notes_per_second", "texture.drum_share"
+# What it means for a feature to lie under its usual range, and over it.
+_UNUSUAL = {
+    _RATE: (None, "it has {:.0f} notes a second"),
+    "rhythm.log_onset_rate": ("it hardly moves", None),
+    "statistics.pitch_mean": ("it lies extremely low", "it lies extremely high"),
+    "statistics.pitch_entropy": ("it stays on one or two pitches", None),
+    "statistics.polyphony_mean": (None, "{:.0f} notes sound at once"),
+    "harmony.chromaticism": (None, "it has no key and no familiar chords"),
+    "audio.flatness_mean": (None, "it is more noise than tone"),
+    "audio.flux_mean": ("it hardly changes", None),
+}
+WATCHED = (_DRUMS, *_UNUSUAL)
+_TAIL, _FEW_WINDOWS = 0.002, 200
+_KEPT_FOR_EACH_DOUBT = 0.5
+
+
+def watched(description: Description) -> Array:
+    """Return the `WATCHED` features, NaN for those that this kind of input lacks."""
+    values = np.full((len(description), len(WATCHED)), np.nan)
+    for index, name in enumerate(WATCHED):
+        if name in description.names:
+            values[:, index] = description.column(name)
+    return values
+
+
+def usual_ranges(description: Description) -> dict[str, list[float]]:
+    """Return the range of each watched feature in training, the more generous the less was seen."""
+    low, high = np.quantile(watched(description), [_TAIL, 1 - _TAIL], axis=0)
+    margin = (high - low) * min(_FEW_WINDOWS / len(description), 0.5)
+    bounds = zip(WATCHED, (low - margin).tolist(), (high + margin).tolist(), strict=True)
+    return {name: [least, most] for name, least, most in bounds if not np.isnan(least)}
+
+
+def doubts(
+    values: Sequence[float], seconds: float, ranges: Mapping[str, Sequence[float]]
+) -> tuple[float, list[str]]:
+    """Return the share of its confidence that an answer keeps, and the reasons for the rest."""
+    seen = dict(zip(WATCHED, values, strict=True))
+    kept, reasons = 1.0, []
+    notes = seen[_RATE] * seconds
+    if seconds < SHORTEST_SECONDS or notes < FEWEST_NOTES - 0.5:
+        enough = np.fmin(seconds / SHORTEST_SECONDS, notes / FEWEST_NOTES)
+        kept = 0.2 + 0.6 * float(enough)
+        size = f"{seconds:.1f} s" if seconds < SHORTEST_SECONDS else f"{notes:.0f} notes"
+        reasons.append(f"too short to judge well: {size}")
+    if seen[_DRUMS] > 0.999:
+        return kept * _KEPT_FOR_EACH_DOUBT**2, [*reasons, "drums only: there is no harmony to judge"]
+    unusual = [] if reasons else list(_unusual(seen, ranges))
+    if unusual:
+        reasons.append(f"unlike the music that the model has seen: {' and '.join(unusual)}")
+    return kept * _KEPT_FOR_EACH_DOUBT ** len(unusual), reasons
+
+
+def _unusual(seen: Mapping[str, float], ranges: Mapping[str, Sequence[float]]) -> Iterator[str]:
+    for name, (under, over) in _UNUSUAL.items():
+        low, high = ranges.get(name, (-np.inf, np.inf))
+        if words := (seen[name] < low and under) or (seen[name] > high and over):
+            yield words.format(seen[name])

@@ -1,0 +1,163 @@
+"""A model: its card, and the graph that scores described windows."""
+
+from __future__ import annotations
+
+import base64
+import math
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from midimood import files
+from midimood.arrays import Array, shares
+from midimood.description import Description
+from midimood.errors import ModelError, ReadError
+from midimood.features.inputs import KINDS
+from midimood.inference.card import CARD_KEY, MEMBER_KEY, Card
+from midimood.mood import SIGNS
+
+BUNDLED = Path(__file__).with_name("bundled")
+ModelLike: TypeAlias = "Model | files.PathLike | None"
+"""A model, the path of one, or `None` for the bundled model that suits the input."""
+
+Run: TypeAlias = Callable[[Mapping[str, Array]], Array]
+_LEAST_PROBABILITY = 1e-4
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """A trained model. `load_model` opens one and `midimood.training.train` makes one.
+
+    Attributes:
+        card: What it reads and answers, and what it was trained on.
+        run: From `features` and `frames` to the graph's raw scores.
+        export: Returns its ONNX file, given its card.
+        members: For a fused model, a model for each input.
+        path: The file that it was opened from.
+    """
+
+    card: Card
+    run: Run = field(repr=False)
+    export: Callable[[Card], bytes] = field(repr=False)
+    members: tuple[Model, ...] = field(default=(), repr=False)
+    path: Path | None = None
+
+    @property
+    def name(self) -> str:
+        return f"the {self.card.arch} model" if self.path is None else self.path.name
+
+    @property
+    def media(self) -> tuple[str, ...]:
+        """What it listens to or looks at."""
+        return tuple(dict.fromkeys(KINDS[name].medium for name in self.card.inputs))
+
+    @cached_property
+    def content(self) -> bytes:
+        return self.export(self.card)
+
+    def save(self, path: files.PathLike) -> None:
+        """Write the model as one ONNX file."""
+        files.write_file(path, self.content)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return (load_model, (self.path,)) if self.path else (_from_sent_bytes, (self.content,))
+
+    def scores(self, description: Description) -> Array:
+        """Return calibrated probabilities, then valence and arousal, for each window."""
+        card = self.card
+        raw = np.asarray(self.run(feed(description.select(card.features, card.frames))), float)
+        if not np.isfinite(raw).all():
+            raise ModelError(f"{self.name} gave an answer that is not a number")
+        degrees = raw[:, -2:].clip(-1, 1)
+        if not card.classes:
+            return np.hstack([_quadrant_odds(degrees / card.errors), degrees])
+        probabilities = tempered(raw[:, : len(card.classes)], card.temperature)
+        if not card.degrees:
+            degrees = probabilities @ SIGNS if card.on_plane else np.zeros((len(raw), 2))
+        return np.hstack([probabilities, degrees])
+
+    def require_plane(self, purpose: str) -> None:
+        """Refuse a model of a user's own classes for work on valence and arousal."""
+        if not self.card.on_plane:
+            classes = ", ".join(self.card.classes)
+            raise ModelError(f"{purpose} needs the four quadrants, but {self.name} knows {classes}")
+
+
+def feed(description: Description) -> dict[str, Array]:
+    """Return a graph's inputs: those of `features` and `frames` that hold anything."""
+    parts = {"features": description.features, "frames": description.frames}
+    return {name: np.ascontiguousarray(x, np.float32) for name, x in parts.items() if x.shape[-1]}
+
+
+def tempered(probabilities: Array, temperature: float) -> Array:
+    return shares(np.maximum(probabilities, _LEAST_PROBABILITY) ** (1 / temperature))
+
+
+def _quadrant_odds(distance: Array) -> Array:
+    """Return each quadrant's chance, given a point's distance from the axes in standard errors."""
+    leaning = np.vectorize(math.erf)(distance / math.sqrt(2))
+    return ((1 + leaning[:, None, :] * SIGNS) / 2).prod(2)
+
+
+def open_graph(content: bytes) -> tuple[Run, dict[str, str]]:
+    """Return a function that runs an ONNX file, and the file's metadata."""
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # the work is parallel over files, not within a graph
+    options.log_severity_level = 4
+    session = onnxruntime.InferenceSession(
+        content, options, ["CPUExecutionProvider"], enable_fallback=False
+    )
+    return lambda inputs: session.run(None, inputs)[0], session.get_modelmeta().custom_metadata_map
+
+
+def from_bytes(content: bytes, path: Path | None = None) -> Model:
+    try:
+        run, metadata = open_graph(content)
+    except Exception as error:  # onnxruntime's errors share no narrower base
+        raise ModelError("it is damaged, or not an ONNX file") from error
+    if CARD_KEY not in metadata:
+        raise ModelError("midimood did not make it")
+    try:
+        card = Card.from_json(metadata[CARD_KEY])
+        fused = card.inputs if len(card.inputs) > 1 else ()
+        members = [base64.b64decode(metadata[MEMBER_KEY + name]) for name in fused]
+    except (ValueError, KeyError, TypeError) as error:
+        raise ModelError("its card is damaged") from error
+    return Model(card, run, lambda _: content, tuple(map(from_bytes, members)), path)
+
+
+@lru_cache(maxsize=2)
+def _from_sent_bytes(content: bytes) -> Model:
+    return from_bytes(content)
+
+
+@lru_cache(maxsize=8)
+def _open(path: Path, *version: int) -> Model:
+    return from_bytes(path.read_bytes(), path)
+
+
+def load_model(model: ModelLike = None, *, medium: str = "notes") -> Model:
+    """Open a model file or, given `None` or `"bundled"`, the bundled model for `medium`.
+
+    Raises:
+        ModelError: The file is missing or damaged.
+    """
+    if isinstance(model, Model):
+        return model
+    if model is None or model == "bundled":
+        model = BUNDLED / f"{medium}.onnx"
+        if not model.exists():
+            raise ModelError(f"no bundled model reads {medium}: train one, and name it")
+    try:
+        with files.reading():
+            status = os.stat(model)  # noqa: PTH116
+            return _open(Path(model).absolute(), status.st_mtime_ns, status.st_size)
+    except (ReadError, ModelError) as error:
+        raise ModelError(f"the model {model}: {error}") from error

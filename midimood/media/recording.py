@@ -1,0 +1,107 @@
+"""A recording as a table of short-time measures, 43 rows a second."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import ClassVar
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from midimood.arrays import Array, digest_of, ratio, shares
+from midimood.errors import ReadError
+from midimood.media.sound import RATE
+
+HOP, SHORT, LONG, BANDS = 256, 512, 2048, 40
+ROWS_PER_SECOND = RATE / HOP
+FILTERS = Path(__file__).with_name("filters.npz")
+_LONG_EVERY = 4  # rows that share one long transform
+_OCTAVE_EDGES = (12, 37, 74, 149, 297, 594, 930)  # bins of the long transform: 65 Hz to 5 kHz
+_HERTZ = np.arange(SHORT // 2 + 1, dtype="f4") * (RATE / SHORT)
+_TOP_BIN = 233  # 5 kHz
+ROW = np.dtype(
+    [
+        ("mel", "f4", BANDS),
+        ("chroma", "f4", 12),
+        ("bass", "f4", 12),
+        ("peakiness", "f4", len(_OCTAVE_EDGES) - 1),
+        *((name, "f4") for name in ("power", "peak", "crossings", "centroid", "rolloff", "flux")),
+    ]
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    """`rows` is a structured array of `ROW`, whose powers are scaled to a mean of 1."""
+
+    medium: ClassVar[str] = "audio"
+    rows: Array
+    warnings: tuple[str, ...] = ()
+
+    @classmethod
+    def from_blocks(cls, blocks: Iterable[Array]) -> Recording:
+        rows = np.concatenate([np.empty(0, ROW), *map(_measure, _framed(blocks))])
+        if len(rows) < ROWS_PER_SECOND / 2:
+            raise ReadError("holds less than half a second of sound")
+        if (level := rows["power"].mean(dtype=float)) < 1e-14:
+            raise ReadError("holds only silence")
+        rows["peak"] /= np.sqrt(level)
+        rows["mel"] /= level
+        rows["power"] /= level
+        return cls(rows)
+
+    def digest(self) -> str:
+        return digest_of(np.round(self.rows["power"], 1).tobytes())
+
+
+@cache
+def _filters() -> dict[str, Array]:
+    """librosa's mel and chroma filters, stored because importing librosa takes seconds."""
+    with np.load(FILTERS) as stored:
+        return dict(stored)
+
+
+def _framed(blocks: Iterable[Array]) -> Iterator[Array]:
+    waiting = np.zeros(LONG // 2, "f4")
+    for block in blocks:
+        waiting = np.concatenate([waiting, block])
+        if (count := (len(waiting) - LONG) // HOP // _LONG_EVERY * _LONG_EVERY) > 0:
+            yield sliding_window_view(waiting, LONG)[::HOP][:count]
+            waiting = waiting[count * HOP :]
+
+
+def _spectrum(frames: Array) -> Array:
+    centred = frames - frames.mean(1, keepdims=True)
+    return np.abs(np.fft.rfft(centred * np.hanning(frames.shape[1]).astype("f4")))
+
+
+def _measure(frames: Array) -> Array:
+    rows = np.empty(len(frames), ROW)
+    middle = (LONG - SHORT) // 2
+    short = frames[:, middle : middle + SHORT]
+    both = _spectrum(np.vstack([frames[:1, middle - HOP : middle + HOP], short]))
+    spread = shares(both[:, :_TOP_BIN])
+    rows["mel"] = both[1:] ** 2 @ _filters()["mel"]
+    rows["power"], rows["peak"] = short.var(1), np.abs(short).max(1)
+    rows["crossings"] = np.diff(np.signbit(short)).mean(1)
+    rows["centroid"] = spread[1:] @ _HERTZ[:_TOP_BIN]
+    rows["rolloff"] = _HERTZ[(spread[1:].cumsum(1) < 0.85).sum(1)]
+    rows["flux"] = np.linalg.norm(np.diff(spread, axis=0), axis=1)
+    for name, values in _tonal(_spectrum(frames[_LONG_EVERY // 2 :: _LONG_EVERY])).items():
+        rows[name] = np.repeat(values, _LONG_EVERY, axis=0)
+    return rows
+
+
+def _tonal(spectrum: Array) -> dict[str, Array]:
+    """Read pitch classes from what stands above the spectrum's local mean."""
+    spectrum = ratio(spectrum, spectrum.max(1, keepdims=True))
+    root = np.sqrt(spectrum + 1e-3)
+    running = np.pad(root, ((0, 0), (9, 8)), "edge").cumsum(1)
+    peaks = np.maximum(root - (running[:, 17:] - running[:, :-17]) / 17, 0)
+    above, total = (np.add.reduceat(x, _OCTAVE_EDGES, 1)[:, :-1] for x in (peaks, root))
+    return {name: peaks**2 @ _filters()[name] for name in ("chroma", "bass")} | {
+        "peakiness": above / total
+    }
