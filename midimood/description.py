@@ -42,7 +42,9 @@ class Description:
         count = len(next(iter((features or frames).values())))
         table = np.array(list(features.values()), np.float32).reshape(len(features), count)
         cube = np.array(list(frames.values()), np.float32) if frames else np.zeros((0, count, 0))
-        return cls(tuple(features), table.T, tuple(frames), cube.transpose(1, 2, 0))
+        return cls(
+            tuple(features), np.ascontiguousarray(table.T), tuple(frames), cube.transpose(1, 2, 0)
+        )
 
     @classmethod
     def join(cls, parts: Sequence[Description]) -> Description:

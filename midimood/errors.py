@@ -16,6 +16,10 @@ class LimitError(ReadError):
     """An input is past one of the stated limits."""
 
 
+class PortLostError(ReadError):
+    """A MIDI port went away while it was being listened to."""
+
+
 class WriteError(MidimoodError):
     """An output cannot be written."""
 

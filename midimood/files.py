@@ -107,25 +107,38 @@ def check_output(path: PathLike, inputs: Iterable[object] = ()) -> None:
         if not target.exists():
             return
         for source in inputs:
-            named = isinstance(source, str | os.PathLike) and os.path.exists(source)  # noqa: PTH110
-            if named and target.samefile(source):  # type: ignore[arg-type]
+            if isinstance(source, str | os.PathLike) and _is_or_holds(Path(source), target):
                 raise WriteError(f"will not overwrite the input {path}")
 
 
+def _is_or_holds(source: Path, target: Path) -> bool:
+    if not os.path.exists(source):  # noqa: PTH110
+        return False
+    music = (
+        suffix(target.resolve())
+        in MIDI_SUFFIXES | SCORE_SUFFIXES | AUDIO_SUFFIXES | PICTURE_SUFFIXES
+    )
+    return target.samefile(source) or (music and source.is_dir())
+
+
 @contextmanager
-def replacing(path: PathLike) -> Iterator[Path]:
-    """Yield a temporary name that becomes `path` once the block has ended well."""
+def replacing(path: PathLike, kept_as: Path | None = None) -> Iterator[Path]:
+    """Yield a temporary name that becomes `path` once the block has ended well.
+
+    If it ends badly the unfinished file is removed, unless it is `kept_as` a name of its own.
+    """
     with writing(path):
         if Path(path).exists() and not Path(path).is_file():  # a device or a pipe
             yield Path(path)
             return
         target = Path(path).resolve()
-        temporary = target.with_name(f".{target.stem[:60]}.{os.getpid()}{target.suffix}")
+        temporary = kept_as or target.with_name(f".{target.stem[:60]}.{os.getpid()}{target.suffix}")
         try:
             yield temporary
             temporary.replace(target)
         finally:
-            temporary.unlink(missing_ok=True)
+            if temporary.exists() and not (kept_as and temporary.stat().st_size):
+                temporary.unlink()
 
 
 def write_file(path: PathLike, content: bytes | str) -> None:
@@ -135,11 +148,14 @@ def write_file(path: PathLike, content: bytes | str) -> None:
         temporary.write_bytes(data)
 
 
+def make_folder(path: PathLike) -> Path:
+    with writing(path):
+        Path(path).mkdir(parents=True, exist_ok=True)
+    return Path(path)
+
+
 def cache_folder() -> Path:
     """Return midimood's cache: `MIDIMOOD_CACHE`, or the user's usual place for one."""
     from platformdirs import user_cache_path
 
-    folder = Path(os.environ.get("MIDIMOOD_CACHE") or user_cache_path("midimood"))
-    with writing(folder):
-        folder.mkdir(parents=True, exist_ok=True)
-    return folder
+    return make_folder(os.environ.get("MIDIMOOD_CACHE") or user_cache_path("midimood"))

@@ -15,10 +15,11 @@ import onnx
 
 __all__ = ["keras", "to_onnx"]
 
+for _name in ("tensorflow", "tf2onnx"):  # each fit of many is reported as a retracing
+    logging.getLogger(_name).setLevel(logging.ERROR)
+
 
 def to_onnx(network: Any, opset: int = 17) -> Any:
-    for name in ("tensorflow", "tf2onnx"):
-        logging.getLogger(name).setLevel(logging.ERROR)
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings():
         warnings.simplefilter("ignore", FutureWarning)  # Keras probes NumPy for `np.object`
         path = Path(folder, "network.onnx")

@@ -91,7 +91,9 @@ def _chunks(sources: Iterable[Any]) -> Iterator[list[Any]]:
 
 def _patience(chunk: list[Any]) -> float:
     """Return the seconds after which a chunk counts as hung: many times what it should take."""
-    if all(isinstance(x, str | os.PathLike) and files.suffix(x) in files.MIDI_SUFFIXES for x in chunk):
+    if all(
+        isinstance(x, str | os.PathLike) and files.suffix(x) in files.MIDI_SUFFIXES for x in chunk
+    ):
         return _MIDI_PATIENCE + _PATIENCE_PER_MB * sum(map(_size, chunk)) / 2**20
     return _OTHER_PATIENCE
 
@@ -132,7 +134,9 @@ def stop_pool(pool: ProcessPoolExecutor) -> None:
 class _Crew(Generic[T]):
     """Keeps an executor fed. A chunk that is lost is tried again one source at a time."""
 
-    def __init__(self, job: Job[T], jobs: int, lent: Executor | None, timeout: float | None) -> None:
+    def __init__(
+        self, job: Job[T], jobs: int, lent: Executor | None, timeout: float | None
+    ) -> None:
         self._job, self._jobs, self._lent, self._timeout = job, jobs, lent, timeout
         self._own: ProcessPoolExecutor | None = None
 

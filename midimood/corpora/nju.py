@@ -17,5 +17,7 @@ def load(folder: Path) -> Corpus:
                 path = folder / mood / split / f"{mood.lower()}_{index}.txt"
                 if len(fields) > 2 and path.exists():
                     group, sources = artist_group(fields[-2], str(path)), {"lyrics": path}
-                    examples.append(Example(str(path), sources, group, quadrant, split=split.lower()))
+                    examples.append(
+                        Example(str(path), sources, group, quadrant, split=split.lower())
+                    )
     return Corpus("nju", examples)

@@ -20,11 +20,16 @@ def load(folder: Path) -> Corpus:
     examples = []
     for row in read_table(folder / "annotations" / "static_annotations.csv", ["musicid"]):
         song = row["musicid"]
-        own = {"audio": folder / "chorus" / f"{song}.mp3", "eda": folder / "EDA" / f"{song}_EDA.csv"}
+        own = {
+            "audio": folder / "chorus" / f"{song}.mp3",
+            "eda": folder / "EDA" / f"{song}_EDA.csv",
+        }
         sources = borrowed.get(song, {}) | {kind: x for kind, x in own.items() if x.exists()}
         degrees = rescaled(row["valence(mean)"], row["arousal(mean)"], _SCALE)
         if sources:
-            examples.append(Example(song, sources, artist_group(artists[song], song), None, degrees))
+            examples.append(
+                Example(song, sources, artist_group(artists[song], song), None, degrees)
+            )
     return Corpus("pmemo", examples, scale=_SCALE)
 
 

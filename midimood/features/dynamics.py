@@ -34,7 +34,9 @@ class Dynamics:
         distinct = (notes.counts(excerpts.velocity.astype(np.int64), 128) > 0).sum(1)
         variety = (distinct - 8) / np.clip(notes.size / 2 - 8, 2, 8)
         spread = (notes.deviation(excerpts.velocity) - 3) / 3
-        piano = ratio(notes.sum(excerpts.program < _PIANO_PROGRAMS), notes.size + excerpts.drums.size)
+        piano = ratio(
+            notes.sum(excerpts.program < _PIANO_PROGRAMS), notes.size + excerpts.drums.size
+        )
         return variety.clip(0, 1) * spread.clip(0, 1) * (piano * 5 - 4).clip(0, 1)
 
     def features(self) -> Columns:
@@ -54,8 +56,12 @@ class Dynamics:
         return {
             "played": self.played,
             "touch": notes.mean(self.touch),
-            "touch_tune": excerpts.tune.mean(excerpts.by_chord(np.maximum, self.touch)[excerpts.in_tune]),
-            "touch_bass": excerpts.bass.mean(excerpts.by_chord(np.minimum, self.touch)[excerpts.in_bass]),
+            "touch_tune": excerpts.tune.mean(
+                excerpts.by_chord(np.maximum, self.touch)[excerpts.in_tune]
+            ),
+            "touch_bass": excerpts.bass.mean(
+                excerpts.by_chord(np.minimum, self.touch)[excerpts.in_bass]
+            ),
             "touch_loud": notes.mean(np.maximum(self.touch - 1, 0)),
             "touch_soft": notes.mean(np.maximum(-self.touch - 1, 0)),
             "deviation": notes.deviation(self.relative),

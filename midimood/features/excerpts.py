@@ -75,7 +75,9 @@ class Series:
     def correlation(self, first: Array, second: Array) -> Array:
         """Return Pearson's r, damped toward 0 where either hardly varies."""
         first, second = (values - self.mean(values)[self.window] for values in (first, second))
-        return self.mean(first * second) / (np.sqrt(self.mean(first**2) * self.mean(second**2)) + 0.01)
+        return self.mean(first * second) / (
+            np.sqrt(self.mean(first**2) * self.mean(second**2)) + 0.01
+        )
 
     def extreme(self, pick: np.ufunc, values: Array) -> Array:
         """Return the `np.minimum` or `np.maximum` of each window, and 0 for an empty one."""

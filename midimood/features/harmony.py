@@ -153,7 +153,9 @@ class Harmony:
         by_step = met.reshape(-1, 2, 12, 12)[:, :, np.arange(12)[:, None], TURNS].sum(2)
         depth = (self._mean(self.lowest)[:, None] - self.lowest).clip(-24, 12)
         deep = np.exp(depth / 5) * self.heard
-        lines = np.stack([tune.shares(note, 12, weight**2), excerpts.over_frames(self.bass_note, deep)], 1)
+        lines = np.stack(
+            [tune.shares(note, 12, weight**2), excerpts.over_frames(self.bass_note, deep)], 1
+        )
         in_key = tonality.seen_from(self.signature, lines)
         return {
             **labelled("tune_in_major", DEGREES, by_step[:, 0]),
@@ -166,7 +168,9 @@ class Harmony:
     def _motion(self) -> Columns:
         excerpts = self.excerpts
         triads = self.triads * self.heard[..., None]
-        moves = ratio(triads[:, :-2].transpose(0, 2, 1) @ triads[:, 2:], self.heard.sum(1)[:, None, None])
+        moves = ratio(
+            triads[:, :-2].transpose(0, 2, 1) @ triads[:, 2:], self.heard.sum(1)[:, None, None]
+        )
         by_step = moves.reshape(-1, 2, 12, 2, 12)[:, :, np.arange(12)[:, None], :, TURNS].sum(0)
         columns: Columns = {}
         for before, after in np.ndindex(2, 2):
@@ -197,10 +201,20 @@ class Harmony:
             names = [f"{a}{b}" for a, b in _BISPECTRUM]
             for name, labels, values in (
                 ("fourier", range(1, 7), np.abs(terms)),
-                ("bispectrum_even", names, np.cbrt(triple.real) if scale == "overall" else triple.real),
-                ("bispectrum_odd", names, np.cbrt(triple.imag) if scale == "overall" else triple.imag),
+                (
+                    "bispectrum_even",
+                    names,
+                    np.cbrt(triple.real) if scale == "overall" else triple.real,
+                ),
+                (
+                    "bispectrum_odd",
+                    names,
+                    np.cbrt(triple.imag) if scale == "overall" else triple.imag,
+                ),
             ):
-                columns |= labelled(f"{scale}_{name}", labels, excerpts.over_frames(values, weights))
+                columns |= labelled(
+                    f"{scale}_{name}", labels, excerpts.over_frames(values, weights)
+                )
         spectrum = harmonic_spectrum(excerpts.roll[:, ::2])
         return columns | {
             "roughness": self._mean(self.roughness),

@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from functools import cache
 from importlib import import_module
+from importlib.util import find_spec
 from typing import Any, NamedTuple, Protocol, cast
 
 from midimood import files
@@ -84,3 +85,12 @@ def medium_of(source: object) -> str:
         suffix = files.suffix(source)
         return next((kind.medium for kind in KINDS.values() if suffix in kind.suffixes), "notes")
     return getattr(source, "medium", "notes")
+
+
+def suffixes_in_folders(media: Sequence[str]) -> set[str]:
+    """Return what to pick up in a folder: not scores or audio beside MIDI without their extra."""
+    suffixes = {suffix for medium in media for suffix in KINDS[medium].suffixes} - {".xml"}
+    for library, own in (("music21", files.SCORE_SUFFIXES), ("soundfile", files.AUDIO_SUFFIXES)):
+        if "notes" in media and not find_spec(library):
+            suffixes -= own
+    return suffixes

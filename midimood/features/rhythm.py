@@ -75,13 +75,17 @@ def rhythm_features(excerpts: Excerpts) -> Columns:
         "log_onset_rate": np.log2(0.25 + hits.size / seconds),
         "log_tune_rate": np.log2(0.25 + excerpts.tune.size / seconds),
         "log_bass_rate": np.log2(0.25 + excerpts.bass.size / seconds),
-        **labelled("log_rate", REGISTERS, np.log2(0.25 + excerpts.register_sizes / seconds[:, None])),
+        **labelled(
+            "log_rate", REGISTERS, np.log2(0.25 + excerpts.register_sizes / seconds[:, None])
+        ),
         **labelled("log_length", REGISTERS, excerpts.by_register(_octaves(excerpts.length, 500))),
         "pulse_clarity": periodicity.max(1),
         "pulse_contrast": periodicity.std(1),
         "accent_clarity": accent_periodicity.max(1),
         **labelled(
-            "pulse", (100, 200, 400, 800, 1400), np.maximum.reduceat(periodicity, [0, 4, 12, 28, 52], 1)
+            "pulse",
+            (100, 200, 400, 800, 1400),
+            np.maximum.reduceat(periodicity, [0, 4, 12, 28, 52], 1),
         ),
         "unevenness": ratio(excerpts.frame_deviation(busy), excerpts.over_frames(busy)),
         "empty_frames": excerpts.over_frames(busy == 0),

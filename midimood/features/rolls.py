@@ -95,7 +95,9 @@ def decode_notes(roll: NoteRoll) -> Piece:
     """Undo `encode_notes`."""
     pitch, length, hold = (part.argmax(1) for part in (roll.pitch, roll.duration, roll.hold))
     first, real = hold.cumsum() - hold, pitch < 128
-    return Piece.from_notes(first[real] * roll.step, (first + length)[real] * roll.step, pitch[real])
+    return Piece.from_notes(
+        first[real] * roll.step, (first + length)[real] * roll.step, pitch[real]
+    )
 
 
 def describe(pieces: Sequence[Piece], spans: Sequence[Array]) -> Description:

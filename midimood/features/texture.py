@@ -34,7 +34,9 @@ def texture_features(excerpts: Excerpts) -> Columns:
     inside = spacing < 128
     played = drums.counts(_DRUM_KIND[excerpts.drum_key], len(_DRUMS) + 1)
     return {
-        **labelled("chord_size", range(1, 6), chords.shares(np.minimum(excerpts.chord_size, 5) - 1, 5)),
+        **labelled(
+            "chord_size", range(1, 6), chords.shares(np.minimum(excerpts.chord_size, 5) - 1, 5)
+        ),
         "chord_span": chords.mean(excerpts.top - excerpts.bottom),
         **labelled(
             "spacing",

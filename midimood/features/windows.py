@@ -15,8 +15,8 @@ _LOWEST_KEY, _HIGHEST_KEY = 21, 108
 _SWITCHES_BELOW, _SWITCH_GAP, _SWITCH_SHARE = 36, 19, 0.2
 
 
-def without_key_switches(piece: Piece) -> Piece:
-    """Drop the notes that select a sampler's articulation and make no sound.
+def key_switches(piece: Piece) -> Array:
+    """Mark the notes that select a sampler's articulation and make no sound.
 
     Those are notes off the piano's keyboard, and a few notes under C2 that lie a twelfth or more
     below everything else on their channel.
@@ -30,7 +30,12 @@ def without_key_switches(piece: Piece) -> Piece:
         below, above = pitch[part & low], pitch[part & ~low]
         if len(below) <= _SWITCH_SHARE * len(above) and above.min() - below.max() >= _SWITCH_GAP:
             silent |= part & low
-    return piece.with_notes(notes[~silent]) if silent.any() and not silent.all() else piece
+    return silent & ~silent.all()
+
+
+def without_key_switches(piece: Piece) -> Piece:
+    silent = key_switches(piece)
+    return piece.with_notes(piece.notes[~silent]) if silent.any() else piece
 
 
 def passages(piece: Piece) -> Array:

@@ -31,6 +31,7 @@ class Card:
         temperature: What log probabilities are divided by, to calibrate them.
         errors: The usual error in valence and arousal, for a model of ratings alone.
         ranges: The lowest and highest usual value, in training, of a few plain features.
+        averages: For notes, the mean in training of each feature and each `frames:channel`.
         hyperparameters: The settings that it was fitted with, its seed among them.
         formulas: For an evolved model, each class's formula.
         groups: The groups that it was trained on, by corpus.
@@ -46,6 +47,7 @@ class Card:
     temperature: float = 1.0
     errors: Sequence[float] = (0.3, 0.3)
     ranges: Mapping[str, Sequence[float]] = field(default_factory=dict)
+    averages: Mapping[str, float] = field(default_factory=dict, repr=False)
     hyperparameters: Mapping[str, Any] = field(default_factory=dict)
     formulas: Mapping[str, str] = field(default_factory=dict)
     groups: Mapping[str, Sequence[str]] = field(default_factory=dict, repr=False)

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from midimood import files
 from midimood.errors import MidimoodError, ModelError, OptionError
 from midimood.features import inputs
 from midimood.inference.judging import Inputs, judge
@@ -39,7 +40,9 @@ def prepare(source: Source, model: ModelLike = None, hummed: bool = False) -> tu
         if (medium := inputs.KINDS[kind].medium) in sources
     }
     if not loaded:
-        raise ModelError(f"{chosen.name} reads {' or '.join(chosen.media)}, not {next(iter(sources))}")
+        raise ModelError(
+            f"{chosen.name} reads {' or '.join(chosen.media)}, not {next(iter(sources))}"
+        )
     return chosen, loaded
 
 
@@ -111,3 +114,15 @@ def classify_many(
     chosen = None if model is None or model == "bundled" else load_model(model)
     job = partial(classify_chunk, model=chosen, hummed=hummed)
     return map_in_order(job, sources, jobs=jobs, executor=executor, timeout=timeout)
+
+
+def find_music(*paths: files.PathLike, model: ModelLike = None) -> Iterator[str]:
+    """Yield the named files, and what a model can read under the named folders, in name order.
+
+    By default that is MIDI, with scores and recordings where their extras are installed. Bare
+    `.xml` files are passed over, since most are not scores.
+    """
+    media = (
+        ("notes", "audio") if model is None or model == "bundled" else load_model(model).media[:1]
+    )
+    return files.find_files(paths, inputs.suffixes_in_folders(media))

@@ -55,7 +55,10 @@ def doubts(
         size = f"{seconds:.1f} s" if seconds < SHORTEST_SECONDS else f"{notes:.0f} notes"
         reasons.append(f"too short to judge well: {size}")
     if seen[_DRUMS] > 0.999:
-        return kept * _KEPT_FOR_EACH_DOUBT**2, [*reasons, "drums only: there is no harmony to judge"]
+        return kept * _KEPT_FOR_EACH_DOUBT**2, [
+            *reasons,
+            "drums only: there is no harmony to judge",
+        ]
     unusual = [] if reasons else list(_unusual(seen, ranges))
     if unusual:
         reasons.append(f"unlike the music that the model has seen: {' and '.join(unusual)}")

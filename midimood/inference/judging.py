@@ -59,7 +59,9 @@ def to_mood(card: Card, scores: Array, warnings: Sequence[str] = ()) -> Mood:
         sign * max(sign * degree, _LEAST_DEGREE if card.classes else 0)
         for sign, degree in zip(quadrant.signs, (valence, arousal), strict=True)
     )
-    return Mood(quadrant.label, probabilities, odds[best], quadrant, valence, arousal, tuple(warnings))
+    return Mood(
+        quadrant.label, probabilities, odds[best], quadrant, valence, arousal, tuple(warnings)
+    )
 
 
 def weigh(model: Model, batches: Iterable[Windows], count: int) -> Verdicts:
@@ -76,7 +78,9 @@ def weigh(model: Model, batches: Iterable[Windows], count: int) -> Verdicts:
     )
 
 
-def opinions(members: Sequence[Model], verdicts: Sequence[Verdicts | None], count: int) -> Description:
+def opinions(
+    members: Sequence[Model], verdicts: Sequence[Verdicts | None], count: int
+) -> Description:
     """Lay members' verdicts side by side for fusion, each after a flag that it had its input."""
     columns = {}
     for member, verdict in zip(members, verdicts, strict=True):

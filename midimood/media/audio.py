@@ -73,12 +73,18 @@ class _Window:
     def description(self) -> Description:
         own = self._timbre() | self._energy() | self._rhythm() | self._harmony()
         families = {"audio": own, "marsyas": self._marsyas(), "bp": self._stage_lights()}
-        features = {f"{family}.{name}": np.array([value]) for family, columns in families.items() for name, value in columns.items()}
+        features = {
+            f"{family}.{name}": np.array([value])
+            for family, columns in families.items()
+            for name, value in columns.items()
+        }
         signature = tonality.signature_odds(self.profile[None])
         frames = {
             **labelled("audio.mfcc", range(13), _by_frame(self.mfcc)[None]),
             **labelled("audio.mel", range(10), _by_frame(self.mel).reshape(1, -1, 10, 4).mean(3)),
-            **labelled("audio.chroma", tonality.DEGREES, tonality.seen_from(signature, self.chroma[None])),
+            **labelled(
+                "audio.chroma", tonality.DEGREES, tonality.seen_from(signature, self.chroma[None])
+            ),
             **labelled("audio.peakiness", range(6), _by_frame(self.rows["peakiness"])[None]),
             **labelled("audio.rise", range(4), _by_frame(self.rises).reshape(1, -1, 4, 10).mean(3)),
         }
@@ -120,8 +126,14 @@ class _Window:
             **labelled("rise", range(5), rises.mean(0)),
             **labelled("rise_burst", range(5), ratio(rises.std(0), rises.mean(0))),
             **labelled("pulse", range(5), _autocorrelation(rises)[_BEAT_LAGS].max(0)),
-            **labelled("period", (4, 8, 13, 19, 27, 40), np.maximum.reduceat(self.pulse[:66], [4, 8, 13, 19, 27, 40])),
-            **labelled("onset_rate", ("soft", "firm", "hard"), (crests[:, None] > [0.15, 0.3, 0.5]).mean(0)),
+            **labelled(
+                "period",
+                (4, 8, 13, 19, 27, 40),
+                np.maximum.reduceat(self.pulse[:66], [4, 8, 13, 19, 27, 40]),
+            ),
+            **labelled(
+                "onset_rate", ("soft", "firm", "hard"), (crests[:, None] > [0.15, 0.3, 0.5]).mean(0)
+            ),
             "pulse_contrast": self.pulse[_BEAT_LAGS].std(),
         }
         for band, power in enumerate(np.add.reduceat(sway, edges).T):
@@ -185,7 +197,9 @@ class _Window:
         """The BP paper's four measures."""
         tracks = {name: self.rows[name] for name in ("crossings", "centroid", "flux")}
         tracks["amplitude"] = self.amplitude
-        return {key: x for name, values in tracks.items() for key, x in _spread(name, values).items()}
+        return {
+            key: x for name, values in tracks.items() for key, x in _spread(name, values).items()
+        }
 
 
 def _autocorrelation(values: Array) -> Array:

@@ -84,8 +84,12 @@ def _window(signal: Conductance, start: float, stop: float) -> Description:
     rows = slice(first, max(round(stop * signal.rate), first + step))
     features, frames = {}, {}
     for name, values in (("eda.tonic", signal.tonic[rows]), ("eda.phasic", signal.phasic[rows])):
-        features |= {k: x.mean(keepdims=True) for k, x in _measures(name, values, signal.rate).items()}
-        frames[name] = np.array([[values[at : at + step].mean() for at in range(0, len(values), step)]])
+        features |= {
+            k: x.mean(keepdims=True) for k, x in _measures(name, values, signal.rate).items()
+        }
+        frames[name] = np.array(
+            [[values[at : at + step].mean() for at in range(0, len(values), step)]]
+        )
     return Description.of(features, {"present": np.ones_like(frames[name])} | frames)
 
 

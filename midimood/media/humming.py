@@ -34,7 +34,12 @@ def transcribe(path: files.PathLike) -> tuple[Array, Array, Array]:
     samples = _samples(path)
     voiced = librosa.feature.rms(y=centre_clipped(samples), frame_length=2 * _HOP, hop_length=_HOP)
     hertz = librosa.yin(
-        samples, fmin=_LOWEST_HERTZ, fmax=_HIGHEST_HERTZ, sr=RATE, frame_length=_FRAME, hop_length=_HOP
+        samples,
+        fmin=_LOWEST_HERTZ,
+        fmax=_HIGHEST_HERTZ,
+        sr=RATE,
+        frame_length=_FRAME,
+        hop_length=_HOP,
     )
     pitch = librosa.hz_to_midi(hertz)
     edges = np.flatnonzero(np.diff(voiced[0] > 0.02 * voiced.max(), prepend=False, append=False))

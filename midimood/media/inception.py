@@ -62,7 +62,8 @@ def _convert(path: Path) -> None:
     )
     for name, convolution, norm in zip(names, convolutions, norms, strict=True):
         scale, shift, mean, variance = (
-            weights[f"{name}.bn.{part}"] for part in ("weight", "bias", "running_mean", "running_var")
+            weights[f"{name}.bn.{part}"]
+            for part in ("weight", "bias", "running_mean", "running_var")
         )
         # Keras' batch norm here has no scale, so the scale moves into the convolution.
         convolution.set_weights([weights[f"{name}.conv.weight"].transpose(2, 3, 1, 0) * scale])

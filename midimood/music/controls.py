@@ -11,7 +11,8 @@ CONTROL = np.dtype([("time", "f8"), ("channel", "i4"), ("number", "i2"), ("value
 BANK, DATA_ENTRY, VOLUME, PAN, EXPRESSION, SUSTAIN = 0, 6, 7, 10, 11, 64
 NRPN_HIGH, RPN_LOW, RPN_HIGH = 99, 100, 101
 ALL_SOUND_OFF, RESET, ALL_NOTES_OFF = 120, 121, 123
-_AFTER_RESET = {EXPRESSION: 127, SUSTAIN: 0}
+AFTER_RESET = {EXPRESSION: 127, SUSTAIN: 0}
+PEDAL_DOWN = 64
 
 
 def make_controls(time: Any = (), channel: Any = 0, number: Any = 0, value: Any = 0) -> Array:
@@ -38,9 +39,9 @@ class Lane:
     def of(cls, controls: Array, number: int) -> "Lane":
         """Follow one controller, through "reset all controllers" where that applies."""
         chosen, value = controls["number"] == number, controls["value"]
-        if number in _AFTER_RESET:
+        if number in AFTER_RESET:
             reset = controls["number"] == RESET
-            chosen, value = chosen | reset, np.where(reset, _AFTER_RESET[number], value)
+            chosen, value = chosen | reset, np.where(reset, AFTER_RESET[number], value)
         return cls(controls["time"][chosen], controls["channel"][chosen], value[chosen])
 
     def at(self, channel: Array, time: Array, default: float, *, before: bool = False) -> Array:

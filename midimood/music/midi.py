@@ -57,7 +57,7 @@ class Playback:
         return Piece.from_notes(
             onset,
             self._releases(),
-            table["first"][on] + np.where(self.drum, 0, self._tuning(channel, onset)),
+            self._pitch,
             table["second"][on],
             track=table["track"][on],
             channel=channel,
@@ -68,6 +68,16 @@ class Playback:
             lyrics=self._lyrics(),
             warnings=warnings,
         )
+
+    def rows_of_notes(self) -> tuple[Array, Array]:
+        """Return `on` and `off` in the order of the piece's notes."""
+        order = np.lexsort((self._pitch, self.time[self.on]))
+        return self.on[order], self.off[order]
+
+    @cached_property
+    def _pitch(self) -> Array:
+        tuning = self._tuning(self.channel[self.on], self.time[self.on])
+        return (self.events.table["first"][self.on] + np.where(self.drum, 0, tuning)).clip(0, 127)
 
     @cached_property
     def drum(self) -> Array:
@@ -153,7 +163,9 @@ class Playback:
             lane = cc.Lane(turn[chosen], controls["channel"][chosen], values[chosen])
             return lane.at(controls["channel"], turn, -1)
 
-        high = selected(cc.RPN_HIGH, cc.NRPN_HIGH, values=np.where(number == cc.RPN_HIGH, value, -1))
+        high = selected(
+            cc.RPN_HIGH, cc.NRPN_HIGH, values=np.where(number == cc.RPN_HIGH, value, -1)
+        )
         tunes = (number == cc.DATA_ENTRY) & (high == 0) & (selected(cc.RPN_LOW) == _COARSE_TUNING)
         lane = cc.Lane(controls["time"][tunes], controls["channel"][tunes], value[tunes] - 64)
         return lane.at(channel, onset, 0)

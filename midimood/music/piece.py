@@ -28,7 +28,6 @@ NOTE = np.dtype(
         ("drum", "?"),
     ]
 )
-_PEDAL_DOWN = 64
 _DEFAULT_VOLUME = 100
 _SAME_TIME = 1e-6
 
@@ -131,8 +130,8 @@ def _apply_controls(notes: Array, controls: Array) -> None:
     used = set(np.flatnonzero(np.bincount(controls["number"])).tolist())
     if cc.SUSTAIN in used:
         pedal = cc.Lane.of(controls, cc.SUSTAIN)
-        held = pedal.at(channel, release - _SAME_TIME, 0, before=True) >= _PEDAL_DOWN
-        lift = pedal.next_below(_PEDAL_DOWN, channel, release - _SAME_TIME)
+        held = pedal.at(channel, release - _SAME_TIME, 0, before=True) >= cc.PEDAL_DOWN
+        lift = pedal.next_below(cc.PEDAL_DOWN, channel, release - _SAME_TIME)
         lift[np.isinf(lift)] = release.max()
         notes["end"] = np.where(held, np.maximum(lift, release), release)
     for number, default in ((cc.VOLUME, _DEFAULT_VOLUME), (cc.EXPRESSION, 127)):

@@ -29,7 +29,9 @@ def to_midi(piece: Piece) -> bytes:
         for tick, row in zip(ticks(controls["time"]), controls, strict=True):
             track.append((tick, bytes((ev.CONTROL_CHANGE | channel, row["number"], row["value"]))))
         program = None
-        for on, off, note in zip(ticks(notes["onset"]), ticks(notes["release"]), notes, strict=True):
+        for on, off, note in zip(
+            ticks(notes["onset"]), ticks(notes["release"]), notes, strict=True
+        ):
             if note["program"] != program:
                 program = note["program"]
                 track.append((on, bytes((ev.PROGRAM_CHANGE | channel, program % 128))))

@@ -29,17 +29,19 @@ class Dataset:
         degrees: Its ratings, or NaN.
     """
 
-    def __init__(self, corpus: Corpus, recipe: Recipe, *, companions: bool = True) -> None:
-        self.corpus, self.classes, self.seed = corpus, corpus.classes, recipe.seed
+    def __init__(self, corpus: Corpus, recipe: Recipe, classes: tuple[str, ...] = ()) -> None:
+        self.corpus, self.classes, self.seed = corpus, classes or corpus.classes, recipe.seed
         self.kinds = tuple(recipe.inputs or corpus.media[:1])
         media = {inputs.kind_named(kind).medium for kind in self.kinds}
         if lacking := media - set(corpus.media):
-            raise DataError(f"{corpus.name} has no {lacking.pop()}; it has {', '.join(corpus.media)}")
+            raise DataError(
+                f"{corpus.name} has no {lacking.pop()}; it has {', '.join(corpus.media)}"
+            )
         if not any(x.label or x.degrees for x in corpus.examples):
             raise DataError(f"{corpus.name} has no labels")
-        corpora = [corpus, *(_companions(corpus, recipe, media) if companions else ())]
+        corpora = [corpus, *_companions(corpus, recipe, media)]
         entries = [(c.name, x, 1.0) for c in corpora for x in c.examples if media & set(x.sources)]
-        entries += [(c.name, x, _CURVE_WEIGHT) for c in corpora for x in c.curves if companions]
+        entries += [(c.name, x, _CURVE_WEIGHT) for c in corpora for x in c.curves]
         self.scored = sum(bool(media & set(x.sources)) for x in corpus.examples)
         self.origins = [name for name, _, _ in entries]
         self.examples = [example for _, example, _ in entries]
@@ -77,10 +79,6 @@ class Dataset:
     def has(self, kind: str) -> Array:
         return np.array([loaded is not None for loaded in self.materials[kind]])
 
-    def warnings(self, index: int) -> list[str]:
-        loaded = filter(None, (own[index] for own in self.materials.values()))
-        return [text for material, _ in loaded for text in material.warnings]
-
     def plain(self, kind: str, *, deadpan: bool = False) -> Windows:
         """Return the windows by which labelled examples are judged, as a user's files are."""
 
@@ -94,23 +92,29 @@ class Dataset:
 
         return self._described(kind, "deadpan" if deadpan else "plain", windows)
 
-    def samples(self, kind: str, chosen: Array) -> Samples:
-        """Return augmented windows of the chosen examples."""
+    def crops(self, kind: str) -> Windows:
+        """Return augmented windows of every example."""
 
         def windows(index: int, material: Any) -> list[tuple[Any, Array]]:
             span = self.examples[index].span
-            rng = np.random.default_rng([self.seed, int(self.digests[index][0], 16), *map(_whole, span or ())])
+            rng = np.random.default_rng(
+                [self.seed, int(self.digests[index][0], 16), *map(_whole, span or ())]
+            )
             return augmentation.crops(kind, material, span, rng)
 
-        crops = self._described(kind, "crops", windows)
-        crops = crops.rows(chosen[crops.owner])
-        return self.targets_for(crops)
+        return self._described(kind, "crops", windows)
+
+    def samples(self, kind: str, chosen: Array) -> Samples:
+        crops = self.crops(kind)
+        return self.targets_for(crops.rows(chosen[crops.owner]))
 
     def targets_for(self, windows: Windows) -> Samples:
         owner = windows.owner
         style = np.unique(self.origins, return_inverse=True)[1]
         targets = (self.labels, self.degrees, self._weights, style, self.groups)
-        return Samples(windows.description, self.classes, *(x[owner] for x in targets), example=owner)
+        return Samples(
+            windows.description, self.classes, *(x[owner] for x in targets), example=owner
+        )
 
     def _described(
         self, kind: str, purpose: str, windows: Callable[[int, Any], list[tuple[Any, Array]]]
@@ -119,11 +123,15 @@ class Dataset:
             parts = []
             for first in range(0, len(self.examples), 64):  # copies are dropped as they are read
                 block = list(enumerate(self.materials[kind][first : first + 64], first))
-                made = [(i, *pair) for i, loaded in block if loaded for pair in windows(i, loaded[0])]
+                made = [
+                    (i, *pair) for i, loaded in block if loaded for pair in windows(i, loaded[0])
+                ]
                 if made:
                     owners, materials, spans = zip(*made, strict=True)
                     for part in describe_windows(kind, materials, spans):
-                        parts.append(Windows(part.description, np.array(owners)[part.owner], part.seconds))
+                        parts.append(
+                            Windows(part.description, np.array(owners)[part.owner], part.seconds)
+                        )
             self._windows[kind, purpose] = Windows.join(parts)
         return self._windows[kind, purpose]
 

@@ -37,7 +37,9 @@ def _regressor(arch: str, width: int, rows: int, seed: int) -> tuple[Any, dict[s
         ),
         "adaboost": (ensemble.AdaBoostRegressor(random_state=seed), {"learning_rate": [0.1, 1.0]}),
         "boosting": (
-            ensemble.GradientBoostingRegressor(learning_rate=0.05, max_features=0.3, random_state=seed),
+            ensemble.GradientBoostingRegressor(
+                learning_rate=0.05, max_features=0.3, random_state=seed
+            ),
             {"max_depth": [2, 3]},
         ),
         "svr": (svm.SVR(epsilon=0.05), {"C": [0.1, 0.3, 1], "gamma": [0.25 / width, 1 / width]}),
@@ -75,7 +77,9 @@ def fit(arch: str, samples: Samples, settings: Mapping[str, Any], seed: int) -> 
             estimator.estimators_ = [axis.best_estimator_ for axis in estimator.estimators_]
 
     def run(inputs: Mapping[str, Array]) -> Array:
-        return (estimator.predict_proba if samples.classes else estimator.predict)(inputs["features"])
+        return (estimator.predict_proba if samples.classes else estimator.predict)(
+            inputs["features"]
+        )
 
     return Fitted(run, lambda: _to_onnx(estimator, features.shape[1]), degrees=not samples.classes)
 

@@ -24,6 +24,7 @@ from midimood.training.samples import Fitted, Samples
 
 _MIXING = ("melody.pan", "melody.volume", "melody.velocity")  # how a file was mixed, not its mood
 _PAPERS_AUDIO = {"bp": "bp.", "gep": "marsyas.", "rgep": "marsyas."}
+_SHAPE = ("units", "screened", "residual", "pooled")  # what fine-tuning cannot change
 _CALIBRATION_FOLDS = 4
 _TEMPERATURES = np.geomspace(0.25, 8, 101)
 _TEMPERATURE_PRIOR = 4.0  # holds the temperature near 1 when few examples are held out
@@ -46,18 +47,24 @@ class Start:
         if not stored or list(model.card.inputs) != [kind] or recipe.arch not in (None, "rgru"):
             raise ModelError(f"only an rgru model of {kind} can be fine-tuned, and only as one")
         weights = graphs.unpacked(base64.b64decode(stored))
-        stage = onnx.load_from_string(weights.pop("front").tobytes()) if "front" in weights else None
+        stage = (
+            onnx.load_from_string(weights.pop("front").tobytes()) if "front" in weights else None
+        )
         if tuple(model.card.classes) != classes:
             weights = {name: x for name, x in weights.items() if "_head." not in name}
         return cls(model.card, stage, weights)
 
 
-def _visible(arch: str, settings: Mapping[str, Any], samples: Samples, recipe: Recipe) -> Description:
+def _visible(
+    arch: str, settings: Mapping[str, Any], samples: Samples, recipe: Recipe
+) -> Description:
     """Return the features and channels that an architecture reads."""
     names, frames = samples.description.names, samples.description.frame_names
     families = {name.partition(".")[0] for name in (*names, *frames[1:])}
     if len(recipe.inputs) < 2 and (unknown := set(recipe.without) - families):
-        raise OptionError(f"no feature family is called {unknown.pop()!r}: use {', '.join(sorted(families))}")
+        raise OptionError(
+            f"no feature family is called {unknown.pop()!r}: use {', '.join(sorted(families))}"
+        )
     if "marsyas" in families and arch in _PAPERS_AUDIO:
         names = tuple(name for name in names if name.startswith(_PAPERS_AUDIO[arch]))
     if not ARCHITECTURES[arch].reads_frames:
@@ -65,25 +72,36 @@ def _visible(arch: str, settings: Mapping[str, Any], samples: Samples, recipe: R
     elif not settings.get("pooled"):
         names = ()
     hidden = (*(f"{family}." for family in recipe.without), *(() if arch == "bp" else _MIXING))
-    names, frames = ([name for name in own if not name.startswith(hidden)] for own in (names, frames))
+    names, frames = (
+        [name for name in own if not name.startswith(hidden)] for own in (names, frames)
+    )
     if not names and len(frames) < 2:
         raise OptionError("no features are left to train on")
     return samples.description.select(names, frames)
 
 
-def fit_samples(arch: str, samples: Samples, card: Card, recipe: Recipe, start: Start | None = None) -> Model:
+def fit_samples(
+    arch: str,
+    samples: Samples,
+    card: Card,
+    recipe: Recipe,
+    start: Start | None = None,
+    members: tuple[Model, ...] = (),
+) -> Model:
     """Fit one architecture once, uncalibrated. `card` gives what the samples cannot."""
     if missing := [x for i, x in enumerate(samples.classes) if i not in samples.label]:
         raise DataError(f"too few examples: none of {missing[0]} is left to train on")
     settings = recipe.settings(arch)
     module = import_module(f"midimood.training.{ARCHITECTURES[arch].module}")
     if start:
-        settings |= {k: x for k, x in start.card.hyperparameters.items() if k not in recipe.hyperparameters}
+        settings |= {name: start.card.hyperparameters[name] for name in _SHAPE}
         seen = samples.description.select(start.card.features, start.card.frames)
     else:
         seen = _visible(arch, settings, samples, recipe)
         if hasattr(module, "choose_features"):
-            seen = seen.select(module.choose_features(replace(samples, description=seen), settings), ())
+            seen = seen.select(
+                module.choose_features(replace(samples, description=seen), settings), ()
+            )
     stage = start.front if start else front.fit_front(seen) if seen.names else None
     prepared = replace(samples, description=front.through(stage, seen) if stage else seen)
     fitted = module.fit(arch, prepared, settings, recipe.seed, *([start.weights] if start else ()))
@@ -95,10 +113,12 @@ def fit_samples(arch: str, samples: Samples, card: Card, recipe: Recipe, start: 
         hyperparameters=settings | {"seed": recipe.seed},
         formulas=fitted.formulas,
     )
-    return assembled(card, fitted, stage)
+    return assembled(card, fitted, stage, members)
 
 
-def assembled(card: Card, fitted: Fitted, stage: Any = None, members: tuple[Model, ...] = ()) -> Model:
+def assembled(
+    card: Card, fitted: Fitted, stage: Any = None, members: tuple[Model, ...] = ()
+) -> Model:
     """Return a model that scores in memory, and exports only if it is saved."""
     run_stage = open_graph(stage.SerializeToString())[0] if stage else None
 
@@ -116,7 +136,9 @@ def assembled(card: Card, fitted: Fitted, stage: Any = None, members: tuple[Mode
     return Model(card, run, export, members)
 
 
-def blank_card(arch: str, kinds: tuple[str, ...], data: Dataset, chosen: Array, start: Start | None = None) -> Card:
+def blank_card(
+    arch: str, kinds: tuple[str, ...], data: Dataset, chosen: Array, start: Start | None = None
+) -> Card:
     """Return a card that records what is trained on, and what a fine-tuned model's base was."""
     groups = {name: set(own) for name, own in start.card.groups.items()} if start else {}
     digests = set(start.card.digests if start else ())
@@ -135,11 +157,17 @@ def fit_input(data: Dataset, kind: str, chosen: Array, recipe: Recipe) -> Model:
     samples = data.samples(kind, chosen)
     ranges = start.card.ranges if start else doubts.usual_ranges(samples.description)
     card = replace(blank_card(arch, (kind,), data, chosen & data.has(kind), start), ranges=ranges)
+    if kind == "notes":
+        card = replace(card, averages=_averages(samples))
     model = fit_samples(arch, samples, card, recipe, start)
-    if not recipe.calibrate or arch == "svm":  # the SVM's probabilities are calibrated as it is fitted
+    if (
+        not recipe.calibrate or arch == "svm"
+    ):  # the SVM's probabilities are calibrated as it is fitted
         return model
     targeted = samples.targeted()
-    held_out = np.unique(targeted.example[targeted.inner_splits(_CALIBRATION_FOLDS, recipe.seed)[0][1]])
+    held_out = np.unique(
+        targeted.example[targeted.inner_splits(_CALIBRATION_FOLDS, recipe.seed)[0][1]]
+    )
     rest = samples.rows(data.outside(held_out)[samples.example])
     if len(set(rest.label.tolist()) - {-1}) < len(data.classes):
         return model
@@ -151,12 +179,24 @@ def fit_input(data: Dataset, kind: str, chosen: Array, recipe: Recipe) -> Model:
         return replace(model, card=replace(model.card, errors=usual_errors(errors[held_out])))
 
     def surprise(temperature: float) -> float:
-        pooled = pool(tempered(scores[:, :-2], temperature), plain.owner, plain.seconds, len(chosen))
+        pooled = pool(
+            tempered(scores[:, :-2], temperature), plain.owner, plain.seconds, len(chosen)
+        )
         truth = pooled[held_out, data.labels[held_out]]
         return _TEMPERATURE_PRIOR * np.log(temperature) ** 2 - np.log(truth).sum()
 
-    return replace(model, card=replace(model.card, temperature=float(min(_TEMPERATURES, key=surprise))))
+    return replace(
+        model, card=replace(model.card, temperature=float(min(_TEMPERATURES, key=surprise)))
+    )
 
 
 def usual_errors(errors: Array) -> list[float]:
     return np.maximum(np.sqrt(np.mean(errors**2, axis=0)), 0.01).tolist()
+
+
+def _averages(samples: Samples) -> dict[str, float]:
+    description, weight = samples.description, samples.weight.astype("f4")
+    channels = weight @ description.frames.sum(1)
+    means = [*(weight @ description.features / weight.sum()), *(channels / channels[0])]
+    names = [*description.names, *(f"frames:{name}" for name in description.frame_names)]
+    return {name: float(f"{mean:.5g}") for name, mean in zip(names, means, strict=True)}

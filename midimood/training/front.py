@@ -41,7 +41,9 @@ def _term_components(builder: Builder, features: Array, columns: Array) -> str:
     weighted = weighting.fit_transform(features[:, columns]).toarray()
     pca = PCA(min(_COMPONENTS, *weighted.shape), random_state=0).fit(weighted)
     axes = ratio(pca.components_.T, np.sqrt(pca.explained_variance_[:8].mean()) / 2)
-    counts = builder.node("Mul", builder.node("Gather", "features", columns, axis=1), weighting.idf_)
+    counts = builder.node(
+        "Mul", builder.node("Gather", "features", columns, axis=1), weighting.idf_
+    )
     centred = builder.node("Sub", builder.node("LpNormalization", counts, axis=1), pca.mean_)
     return builder.node("MatMul", centred, axes)
 

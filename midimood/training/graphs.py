@@ -68,7 +68,9 @@ def chained(front: Any | None, back: Any) -> Any:
         graph.node.append(helper.make_node("Identity", [source], [entry.name]))
         if not through_front:
             graph.input.append(helper.make_value_info(name, entry.type))
-    graph.node.extend([*part.node, helper.make_node("Identity", [part.output[-1].name], ["scores"])])
+    graph.node.extend(
+        [*part.node, helper.make_node("Identity", [part.output[-1].name], ["scores"])]
+    )
     graph.initializer.extend(part.initializer)
     graph.output.append(helper.make_tensor_value_info("scores", TensorProto.FLOAT, [None, None]))
     return _model(graph)

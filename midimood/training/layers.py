@@ -47,7 +47,9 @@ def gelu(values: Any) -> Any:
 def encoder(frames: Any, dropout: float, **options: bool) -> tuple[Any, Any]:
     """The first residual GRU, which pre-training fits."""
     steps, present = by_second(frames, ENCODER_WIDTH, dropout)
-    return ResidualGRU(ENCODER_WIDTH, return_sequences=True, name="encoder", **options)(steps), present
+    return ResidualGRU(ENCODER_WIDTH, return_sequences=True, name="encoder", **options)(
+        steps
+    ), present
 
 
 def mean_over_time(steps: Any, present: Any) -> Any:

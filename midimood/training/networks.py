@@ -39,7 +39,9 @@ def _sequence(arch: str, frames: Any, outputs: int, settings: Settings) -> Any:
         steps, present = parts.by_second(frames, parts.ENCODER_WIDTH, dropout)
         for width in (parts.ENCODER_WIDTH, units):
             if arch == "cnn":
-                steps = layers.Conv1D(width, 5, padding="same", activation=parts.gelu)(steps * present)
+                steps = layers.Conv1D(width, 5, padding="same", activation=parts.gelu)(
+                    steps * present
+                )
             else:
                 cell = layers.GRUCell(width) if arch == "gru" else layers.LSTMCell(width)
                 steps = layers.RNN(cell, return_sequences=True)(steps)
@@ -67,7 +69,9 @@ def _experts(features: Any, outputs: int, styles: int, penalty: float) -> tuple[
 
     def linear(name: str, strength: float) -> Any:
         decay = keras.regularizers.L2(strength / 2)
-        return layers.Dense(outputs, kernel_initializer="zeros", kernel_regularizer=decay, name=name)(bent)
+        return layers.Dense(
+            outputs, kernel_initializer="zeros", kernel_regularizer=decay, name=name
+        )(bent)
 
     total = linear("shared_head", penalty)
     if styles < 2:
@@ -75,7 +79,9 @@ def _experts(features: Any, outputs: int, styles: int, penalty: float) -> tuple[
     gate = layers.Dense(styles, name="gate")(layers.Dropout(_FEATURE_DROPOUT)(features))
     shares = ops.stop_gradient(ops.softmax(gate))
     for style in range(styles):
-        total += shares[:, style : style + 1] * linear(f"expert_{style}_head", _EXPERT_PENALTY * penalty)
+        total += shares[:, style : style + 1] * linear(
+            f"expert_{style}_head", _EXPERT_PENALTY * penalty
+        )
     return total, gate
 
 
@@ -143,7 +149,7 @@ def optimise(network: Any, loss: Any, batches: Any, steps: int, learning_rate: f
     rate = keras.optimizers.schedules.CosineDecay(
         learning_rate / 25, steps - warm, warmup_target=learning_rate, warmup_steps=warm
     )
-    network.compile(keras.optimizers.AdamW(rate, weight_decay=0.05), loss, jit_compile=True)
+    network.compile(keras.optimizers.AdamW(rate, weight_decay=0.05), loss, jit_compile=False)
     for _, (inputs, targets) in zip(range(steps), batches, strict=False):
         network.train_on_batch(inputs, targets)
 
@@ -168,7 +174,9 @@ def fit(
     targets = _targets(samples, 0 if start else styles)
     steps = max(settings["epochs"] * len(targets) // BATCH, _FEWEST_STEPS)
     rng = np.random.default_rng(seed)
-    order = np.concatenate([rng.permutation(len(targets)) for _ in range(steps * BATCH // len(targets) + 1)])
+    order = np.concatenate(
+        [rng.permutation(len(targets)) for _ in range(steps * BATCH // len(targets) + 1)]
+    )
     batches = (
         ([values[rows] for values in inputs], targets[rows])
         for rows in order[: steps * BATCH].reshape(steps, BATCH)

@@ -22,13 +22,17 @@ _PAIRS, _PROJECTION, _SHARPNESS, _PREDICTION_WEIGHT = 96, 48, 8.0, 4.0
 _ROUNDS_OF_CROPS = 2
 
 
-def _windows(paths: Iterable[files.PathLike], rng: np.random.Generator) -> tuple[Description, Array]:
+def _windows(
+    paths: Iterable[files.PathLike], rng: np.random.Generator
+) -> tuple[Description, Array]:
     """Return crops of every piece, and how many each has."""
     described = []
     for path in paths:
         piece = notes.load(path)
         crops = [
-            crop for _ in range(_ROUNDS_OF_CROPS) for crop in augmentation.crops("notes", piece, None, rng)
+            crop
+            for _ in range(_ROUNDS_OF_CROPS)
+            for crop in augmentation.crops("notes", piece, None, rng)
         ]
         described.append(notes.describe(*zip(*crops, strict=True)))
     return Description.join(described), np.array([len(part) for part in described])
@@ -52,7 +56,9 @@ def pretrain(
     frames = keras.Input((None, len(windows.frame_names)))
     summary = parts.mean_over_time(*parts.encoder(frames, 0.05))
     code = layers.Dense(_PROJECTION)(layers.Dense(128, parts.gelu)(summary))
-    network = keras.Model(frames, ops.concatenate([code, layers.Dense(len(windows.names))(summary)], -1))
+    network = keras.Model(
+        frames, ops.concatenate([code, layers.Dense(len(windows.names))(summary)], -1)
+    )
     network.get_layer("scaler").adapt(windows.frames)
 
     def batches() -> Iterator[tuple[Array, Array]]:

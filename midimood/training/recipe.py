@@ -26,7 +26,17 @@ _RGRU = _NETWORK | {
     "sequence_share": 0.33,
 }
 _EVOLUTION = {"population": 120, "generations": 80, "genes": 4, "head": 3, "most_features": 12}
-_REGRESSORS = ("ridge", "lasso", "elastic-net", "knn", "tree", "forest", "adaboost", "boosting", "svr")
+_REGRESSORS = (
+    "ridge",
+    "lasso",
+    "elastic-net",
+    "knn",
+    "tree",
+    "forest",
+    "adaboost",
+    "boosting",
+    "svr",
+)
 ARCHITECTURES = {
     "rgru": Architecture("networks", _RGRU, reads_frames=True),
     **dict.fromkeys(("gru", "lstm", "cnn"), Architecture("networks", _NETWORK, reads_frames=True)),
@@ -74,7 +84,9 @@ class Recipe:
 
     def __post_init__(self) -> None:
         if self.arch is not None and self.arch not in ARCHITECTURES:
-            raise OptionError(f"no architecture is called {self.arch!r}: use {', '.join(ARCHITECTURES)}")
+            raise OptionError(
+                f"no architecture is called {self.arch!r}: use {', '.join(ARCHITECTURES)}"
+            )
         if self.fusion not in FUSIONS:
             raise OptionError(f"no fusion is called {self.fusion!r}: use {', '.join(FUSIONS)}")
         if self.seed < 0:

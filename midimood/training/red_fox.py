@@ -2,12 +2,13 @@
 
 from typing import Any
 
-import keras_tuner
 import numpy as np
-from keras_tuner import HyperParameters
 
 from midimood.arrays import Array
 from midimood.training import fox
+
+import midimood.keras_onnx  # noqa: F401  # isort: skip - quietens TensorFlow, so it goes first
+import keras_tuner  # isort: skip
 
 _ALMOST_ONE = 1 - 1e-9  # `prob_to_value` takes [0, 1)
 _TRIES = 200  # for values that no trial has had, before the space counts as used up
@@ -88,7 +89,7 @@ class RedFoxOracle(keras_tuner.Oracle):
         )
 
     def _values_at(self, position: Array) -> dict[str, Any]:
-        chosen = HyperParameters()
+        chosen = keras_tuner.HyperParameters()
         for entry, place in zip(self.hyperparameters.space, position.tolist(), strict=True):
             chosen.merge([entry])
             if chosen.is_active(entry):
@@ -96,7 +97,9 @@ class RedFoxOracle(keras_tuner.Oracle):
         return chosen.values
 
     def get_state(self) -> dict[str, Any]:
-        return super().get_state() | {"red_fox": [self.population, self.variant, self._shortest_time]}
+        return super().get_state() | {
+            "red_fox": [self.population, self.variant, self._shortest_time]
+        }
 
     def set_state(self, state: dict[str, Any]) -> None:
         super().set_state(state)

@@ -1,0 +1,1 @@
+"""What can be done with moods: timelines, reasons, edits, search and lights."""

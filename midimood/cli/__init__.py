@@ -1,0 +1,69 @@
+"""The `midimood` command. Each subcommand is a module here, imported when it is called."""
+
+import os
+import signal
+import sys
+from importlib import import_module
+
+import click
+
+from midimood import __version__
+from midimood.errors import MidimoodError, OptionError
+from midimood.records import printable
+
+_COMMANDS = {
+    "classify": "Tell the mood of files or folders.",
+    "timeline": "Show where the mood turns.",
+    "explain": "Give the reasons for a mood.",
+    "steer": "Edit a piece toward another mood.",
+    "report": "Write a web page about a song or a folder.",
+    "search": "Find music by mood.",
+    "lights": "Write a cue list for a lighting desk.",
+    "live": "Follow the mood of a MIDI port as it is played.",
+    "features": "Write the table of features.",
+    "datasets": "List or fetch the public corpora.",
+    "train": "Train a model.",
+    "evaluate": "Cross-validate a recipe, or score a model.",
+    "tune": "Search for hyperparameters with Red Fox.",
+}
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return import_module(f"{__name__}.{cmd_name}").command if cmd_name in _COMMANDS else None
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(_COMMANDS.items()))
+
+
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="midimood")
+def cli() -> None:
+    """Tell the emotion of music from its MIDI: happy (Q1), tense (Q2), sad (Q3) or calm (Q4)."""
+
+
+def run(arguments: list[str] | None = None) -> int:
+    """Run a command and return its status: 0 all done, 1 some input failed, 2 wrong usage."""
+    try:
+        return cli.main(arguments, "midimood", standalone_mode=False) or 0
+    except click.ClickException as error:
+        error.show()
+        return error.exit_code
+    except MidimoodError as error:
+        click.echo(f"midimood: {printable(str(error))}", err=True)
+        return 2 if isinstance(error, OptionError) else 1
+    except click.Abort:
+        return 128 + signal.SIGINT
+
+
+def main() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the matrices are small; threads only spin
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        sys.exit(run())
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)

@@ -1,0 +1,67 @@
+"""`midimood search`."""
+
+from pathlib import Path
+
+import click
+
+from midimood.analysis.search import Hit, search
+from midimood.cli import options
+from midimood.cli import output as out
+from midimood.cli.examples import mood_like
+from midimood.errors import ReadError
+from midimood.records import printable
+
+
+def _playlist_entry(hit: Hit) -> str:
+    path = Path(hit.path).absolute()
+    lines = [f"#EXTINF:-1,{printable(path.stem)} ({hit.mood.word})"]
+    if hit.start is not None:
+        lines += [f"#EXTVLCOPT:start-time={hit.start}", f"#EXTVLCOPT:stop-time={hit.end}"]
+    return "\n".join([*lines, str(path) if str(path).isprintable() else path.as_uri()])
+
+
+@click.command("search")
+@options.paths
+@click.option(
+    "--mood", help='Such as "sad", "very tense", "sad=0.7,calm=0.3" or a point "-0.4,0.2".'
+)
+@click.option("--like", metavar="FILE", help="A song, a picture or a folder of frames to match.")
+@click.option(
+    "--top", type=click.IntRange(1), default=10, show_default=True, help="How many to list."
+)
+@click.option("--sections", is_flag=True, help="Find passages inside pieces.")
+@options.model
+@options.formats("m3u")
+@options.output
+@options.jobs
+def command(
+    paths: tuple[str, ...],
+    mood: str | None,
+    like: str | None,
+    top: int,
+    sections: bool,
+    model: str | None,
+    form: str | None,
+    output: str | None,
+    jobs: int,
+) -> int:
+    """Find the music under folders that best fits a mood. Only new or changed files are read."""
+    if (mood is None) == (like is None):
+        raise click.UsageError("give either --mood or --like")
+    options.check_outputs([output], [*paths, like, model])
+    wish = mood_like(like, model) if like else str(mood)
+    with out.listing_failures() as (on_file, failures):
+        hits = search(
+            paths, wish, top=top, sections=sections, model=model, jobs=jobs, on_file=on_file
+        )
+    if not hits:
+        raise ReadError(f"no music found in {', '.join(paths)}")
+    playlist = out.format_for(form, output) == "m3u"
+    with out.writer(form, output) as write:
+        if playlist:
+            write({}, "#EXTM3U")
+        for hit in hits:
+            place = f"  {out.clock(hit.start or 0)} to {out.clock(hit.end)}" if hit.end else ""
+            text = f"{hit.score:.2f}  {out.at_a_glance(hit.mood)}  {printable(hit.path)}{place}"
+            write(hit.record(), _playlist_entry(hit) if playlist else text)
+    return int(bool(failures))

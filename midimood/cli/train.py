@@ -1,0 +1,31 @@
+"""`midimood train`."""
+
+from typing import Any
+
+import click
+
+from midimood import training
+from midimood.cli import recipes
+from midimood.cli.options import check_outputs
+from midimood.cli.output import note
+from midimood.records import printable
+
+
+@click.command("train", cls=recipes.RecipeCommand)
+@recipes.options
+@click.option("-o", "--output", metavar="FILE", required=True, help="The model file to write.")
+def command(output: str, **given: Any) -> None:
+    """Train a model on DATA: a corpus's name, a folder of class folders, or a CSV of labels."""
+    corpus, [recipe] = recipes.recipes_from(given)
+    sources = [source for example in corpus.examples for source in example.sources.values()]
+    check_outputs(
+        [output], [given["data"], given["start_from"], given["hyperparameters"], *sources]
+    )
+    note(f"Training on {len(corpus.examples)} examples.")
+    model = training.train(corpus, recipe=recipe)
+    model.save(output)
+    for name, formula in model.card.formulas.items():
+        click.echo(printable(f"{name} = {formula}"))
+    if model.card.formulas:
+        note("Each feature stands for its standard score; the highest formula wins.")
+    note(f"Wrote {output}. Use it with: midimood classify --model {output} song.mid")
