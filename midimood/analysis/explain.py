@@ -6,8 +6,6 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from midimood.analysis.subject import Subject
 from midimood.arrays import Array
 from midimood.description import Description

@@ -9,7 +9,7 @@ import numpy as np
 from midimood.analysis.edits import EDITS, Editor, Plan, tempo_factor
 from midimood.analysis.rewriting import rewritten
 from midimood.analysis.subject import Subject
-from midimood.analysis.wishes import WishLike, Wish, scores_of
+from midimood.analysis.wishes import Wish, WishLike, scores_of
 from midimood.arrays import Array
 from midimood.errors import OptionError
 from midimood.features.batches import describe_windows, whole

@@ -10,7 +10,7 @@ import numpy as np
 
 from midimood.analysis.live import Update
 from midimood.errors import OptionError, PortLostError, ReadError, WriteError, needs_extra
-from midimood.music import Source, read_events, read, to_midi
+from midimood.music import Source, read, read_events, to_midi
 from midimood.music import events as ev
 from midimood.music.midi import Playback
 

@@ -8,8 +8,18 @@ from pathlib import Path
 
 from midimood import files
 from midimood.arrays import digest_of
-from midimood.corpora import classical, emopia, manifest, mirex, nju, oasis, panda4q, pmemo
-from midimood.corpora import vgmidi, ym2413
+from midimood.corpora import (
+    classical,
+    emopia,
+    manifest,
+    mirex,
+    nju,
+    oasis,
+    panda4q,
+    pmemo,
+    vgmidi,
+    ym2413,
+)
 from midimood.corpora.corpus import Corpus
 from midimood.errors import DataError, ReadError
 

@@ -8,12 +8,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from midimood import files
+from midimood.display.colours import COLOURS
 from midimood.errors import OptionError
 from midimood.mood import Quadrant
 from midimood.records import printable
 
-COLOURS = {"Q1": "#e69f00", "Q2": "#c8372d", "Q3": "#2f5fb3", "Q4": "#1a9e77"}
-INK, FAINT = "#22262b", "#c9ced4"
 _FORMATS = ("png", "svg", "pdf", "jpg")
 _LONGEST_LABEL = 80
 

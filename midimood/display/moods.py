@@ -10,7 +10,8 @@ from matplotlib.figure import Figure
 
 from midimood.analysis.lights import Cue
 from midimood.analysis.timeline import Timeline
-from midimood.display.figures import COLOURS, FAINT, INK, axes, literal
+from midimood.display.colours import COLOURS, FAINT, INK
+from midimood.display.figures import axes, literal
 from midimood.mood import Quadrant
 
 _MOST_NOTES = 40_000  # more cannot be told apart

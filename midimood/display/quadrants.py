@@ -5,7 +5,8 @@ from matplotlib.figure import Figure
 
 from midimood.arrays import Array
 from midimood.corpora import Corpus
-from midimood.display.figures import COLOURS, FAINT, axes, class_label, literal
+from midimood.display.colours import COLOURS, FAINT
+from midimood.display.figures import axes, class_label, literal
 from midimood.evaluation.divergence import jensen_shannon, measures_by_class
 
 _MOST_PAIRS = 6

@@ -7,7 +7,8 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from midimood.arrays import Array, shares
-from midimood.display.figures import COLOURS, FAINT, INK, axes, class_label, literal
+from midimood.display.colours import COLOURS, FAINT, INK
+from midimood.display.figures import axes, class_label, literal
 from midimood.evaluation.predictions import AXES, Predictions
 
 

@@ -18,7 +18,7 @@ from midimood.media.sound import RATE
 HOP, SHORT, LONG, BANDS = 256, 512, 2048, 40
 ROWS_PER_SECOND = RATE / HOP
 FILTERS = Path(__file__).with_name("filters.npz")
-_LONG_EVERY = 4  # rows that share one long transform
+LONG_EVERY = 4  # rows that share one long transform
 _OCTAVE_EDGES = (12, 37, 74, 149, 297, 594, 930)  # bins of the long transform: 65 Hz to 5 kHz
 _HERTZ = np.arange(SHORT // 2 + 1, dtype="f4") * (RATE / SHORT)
 _TOP_BIN = 233  # 5 kHz
@@ -68,7 +68,7 @@ def _framed(blocks: Iterable[Array]) -> Iterator[Array]:
     waiting = np.zeros(LONG // 2, "f4")
     for block in blocks:
         waiting = np.concatenate([waiting, block])
-        if (count := (len(waiting) - LONG) // HOP // _LONG_EVERY * _LONG_EVERY) > 0:
+        if (count := (len(waiting) - LONG) // HOP // LONG_EVERY * LONG_EVERY) > 0:
             yield sliding_window_view(waiting, LONG)[::HOP][:count]
             waiting = waiting[count * HOP :]
 
@@ -90,8 +90,8 @@ def _measure(frames: Array) -> Array:
     rows["centroid"] = spread[1:] @ _HERTZ[:_TOP_BIN]
     rows["rolloff"] = _HERTZ[(spread[1:].cumsum(1) < 0.85).sum(1)]
     rows["flux"] = np.linalg.norm(np.diff(spread, axis=0), axis=1)
-    for name, values in _tonal(_spectrum(frames[_LONG_EVERY // 2 :: _LONG_EVERY])).items():
-        rows[name] = np.repeat(values, _LONG_EVERY, axis=0)
+    for name, values in _tonal(_spectrum(frames[LONG_EVERY // 2 :: LONG_EVERY])).items():
+        rows[name] = np.repeat(values, LONG_EVERY, axis=0)
     return rows
 
 

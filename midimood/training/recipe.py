@@ -51,7 +51,8 @@ FUSIONS = ("stack", "vote", "attention")
 BUNDLED_CORPORA = {"emopia": 1.0, "vgmidi": 0.5, "ym2413": 0.25}
 """What the bundled model learns from, and the weight of an example of each."""
 
-_USUAL = {"notes": "rgru", "roll": "rgru", "audio": "svm"}
+_USUAL = {"notes": "rgru", "roll": "rgru", "audio": "rgru"}
+_USUAL_FOR_RATINGS = _USUAL | {"picture": "ridge"}  # an SVR would store every picture's features
 _WITHOUT_FRAMES = ("lyrics", "picture", "table")
 
 
@@ -94,8 +95,7 @@ class Recipe:
 
     def arch_for(self, kind: str, *, rated: bool) -> str:
         """Return the architecture for one kind of input, or say why the one named cannot serve."""
-        usual = _USUAL.get(kind, "logistic")
-        usual = "svr" if rated and not ARCHITECTURES[usual].rates else usual
+        usual = _USUAL_FOR_RATINGS.get(kind, "svr") if rated else _USUAL.get(kind, "logistic")
         name = self.arch or usual
         architecture = ARCHITECTURES[name]
         if not (architecture.rates if rated else architecture.classifies):

@@ -1,0 +1,31 @@
+"""`score.write("mood", "song.jsonl")`."""
+
+from pathlib import Path
+from typing import Any
+
+from music21.converter import subConverters
+
+from midimood import files
+from midimood.analysis.timeline import timeline
+from midimood.display.report import report
+from midimood.records import json_line
+
+
+class MoodConverter(subConverters.SubConverter):
+    """Writes a score's sections as JSON lines, or as `mood.html` its page. It reads nothing."""
+
+    registerFormats = ("mood",)
+    registerOutputExtensions = ("jsonl",)
+
+    def write(
+        self, obj: Any, fmt: Any, fp: Any = None, subformats: Any = (), **keywords: Any
+    ) -> Path:
+        model, as_page = keywords.get("model"), "html" in (subformats or ())
+        path = Path(fp or self.getTemporaryFile().with_suffix(".html" if as_page else ".jsonl"))
+        if as_page or files.suffix(path) == ".html":
+            files.write_file(path, report(obj, model=model))
+        else:
+            files.write_file(
+                path, "".join(json_line(x.record()) for x in timeline(obj, model=model).sections)
+            )
+        return path

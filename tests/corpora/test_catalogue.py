@@ -1,0 +1,115 @@
+import hashlib
+import io
+import threading
+import zipfile
+from collections import Counter
+from dataclasses import replace
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+
+import pytest
+
+import midimood
+from midimood.corpora import CATALOGUE, fetch, load_corpus, locate
+from midimood.corpora.ym2413 import game_of
+from midimood.errors import DataError
+from tests.helpers import data_folder
+
+CLIP = "Q3_ab_cdefghij_0"
+
+
+def little_emopia():
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+        archive.writestr(
+            "EMOPIA_2.2/label.csv", f"ID,4Q,annotator\n{CLIP},3,A\nQ1_dropped0000_0,1,A\n"
+        )
+        archive.write(midimood.example("sad"), f"EMOPIA_2.2/midis/{CLIP}.mid")
+        archive.writestr(f"__MACOSX/EMOPIA_2.2/midis/._{CLIP}.mid", "")
+        for split, rows in (("train", ""), ("val", ""), ("test", f"0,{CLIP}.mid\n")):
+            archive.writestr(f"EMOPIA_2.2/split/{split}_clip.csv", f",clip_name\n{rows}")
+    return content.getvalue()
+
+
+@pytest.fixture
+def served(tmp_path, monkeypatch):
+    """Serve a small EMOPIA on loopback, in place of the real one."""
+    (path := tmp_path / "emopia.zip").write_bytes(little_emopia())
+    server = HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path))
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    address = f"http://127.0.0.1:{server.server_port}/emopia.zip"
+    checksum = f"md5:{hashlib.md5(path.read_bytes()).hexdigest()}"
+    monkeypatch.setitem(
+        CATALOGUE, "emopia", replace(CATALOGUE["emopia"], address=address, checksum=checksum)
+    )
+    monkeypatch.delenv("MIDIMOOD_DATA", raising=False)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    yield path
+    server.shutdown()
+    server.server_close()
+
+
+def test_fetching_shows_progress_and_happens_once(served, cli, capsys):
+    assert cli("datasets", "--format", "jsonl").records[0]["folder"] is None
+    folder = fetch("emopia", progress=True)
+    assert "100%" in capsys.readouterr().err
+    served.unlink()
+    assert str(folder) in cli("datasets", "emopia").out
+    [clip] = load_corpus("emopia").examples
+    assert (clip.group, clip.label, clip.split) == ("ab_cdefghij", "Q3", "test")
+
+
+def test_a_bad_download_leaves_nothing(served):
+    served.write_bytes(b"tampered")
+    with pytest.raises(DataError, match="checksum"):
+        fetch("emopia")
+    served.unlink()
+    with pytest.raises(DataError, match="cannot fetch"):
+        fetch("emopia")
+    assert locate("emopia") is None
+
+
+def test_the_official_zip_loads_as_it_is(served):
+    assert load_corpus(served).name == "emopia"
+
+
+def test_a_corpus_that_is_not_here_says_where_to_get_it(served):
+    with pytest.raises(DataError, match=r"github\.com/lucasnfe"):
+        load_corpus("vgmidi")
+
+
+@pytest.mark.parametrize(
+    ("name", "game"),
+    [
+        ("Ys (FM) - 05 - First Step", "Ys"),
+        ("01 - Game de check! (FM) - Instructions", "Game de check!"),
+        ("BMX Trial - Alex Kidd - 05 - Ending", "BMX Trial - Alex Kidd"),
+        ("03 Game Start", None),
+    ],
+)
+def test_games_from_file_names(name, game):
+    assert game_of(name) == game
+
+
+@pytest.mark.parametrize(
+    ("name", "size"),
+    {
+        "emopia": 1071,
+        "vgmidi": 204,
+        "ym2413": 669,
+        "classical": 295,
+        "mirex": 196,
+        "panda4q": 900,
+        "nju": 777,
+        "pmemo": 767,
+        "oasis": 838,
+    }.items(),
+    ids=str,
+)
+def test_real_corpora_load_whole(name, size):
+    assert len(load_corpus(data_folder(CATALOGUE[name].folder)).examples) == size
+
+
+def test_emopias_songs_and_official_split():
+    clips = load_corpus(data_folder("EMOPIA_2.2")).examples
+    assert Counter(clip.split for clip in clips) == {"train": 869, "val": 114, "test": 88}
+    assert len({clip.group for clip in clips}) == len({(x.group, x.split) for x in clips}) == 387

@@ -1,0 +1,80 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from midimood import load_model
+from midimood.corpora import Corpus, load_corpus
+from midimood.errors import DataError
+from midimood.evaluation import evaluate, score_model
+from midimood.training import Recipe, train, trainer
+from tests.helpers import changed, data_folder, tunes
+
+QUICK = Recipe("logistic", calibrate=False)
+
+
+def test_no_fold_model_has_seen_its_test_pieces_or_their_copies(tmp_path):
+    corpus = tunes(5)
+    pieces = {x.name: x.sources["notes"] for x in corpus.examples}
+    copies = [
+        replace(
+            x,
+            group=f"copy of {x.name}",
+            sources={"notes": changed(own, pitch=own.notes["pitch"] + 2)},
+        )
+        for x, own in zip(corpus.examples, pieces.values(), strict=True)
+    ]
+    recipe = replace(QUICK, also_train_on=[Corpus("copies", copies)])
+    result = evaluate(corpus, recipe=recipe, folds=3, repeats=2, folder=tmp_path, keep_models=True)
+    rows = list(result.predictions.records())
+    assert len(rows) == 40
+    for row in rows:
+        card = load_model(
+            tmp_path / "models" / f"repeat{row['repeat']}-fold{row['fold']}.onnx"
+        ).card
+        assert pieces[row["path"]].digest() not in card.digests
+    assert result.metrics["accuracy"] > 0.9
+
+
+def test_an_interrupted_run_resumes_and_a_changed_one_does_not(tmp_path, monkeypatch):
+    fits, fit = [], trainer.fit
+    monkeypatch.setattr(trainer, "fit", lambda *given: fits.append(1) or fit(*given))
+
+    def interrupt():
+        if len(fits) == 2:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        evaluate(tunes(), recipe=QUICK, folder=tmp_path, on_fold=interrupt)
+    resumed = evaluate(tunes(), recipe=QUICK, folder=tmp_path)
+    assert len(fits) == 5
+    assert np.array_equal(
+        resumed.predictions.scores, evaluate(tunes(), recipe=QUICK).predictions.scores
+    )
+    evaluate(tunes(), recipe=replace(QUICK, hyperparameters={"penalty": 1}), folder=tmp_path)
+    assert len(fits) == 15
+
+
+def test_a_finished_model_is_not_scored_on_what_it_learnt():
+    corpus = tunes(6)
+    model = train(Corpus("some", corpus.examples[::2]), recipe=QUICK)
+    assert score_model(Corpus("rest", corpus.examples[1::2]), model).metrics["accuracy"] > 0.9
+    with pytest.raises(DataError, match="trained on 12 of these"):
+        score_model(corpus, model)
+
+
+def test_the_bundled_model_is_not_scored_on_emopia():
+    with pytest.raises(DataError, match="trained on 88"):
+        score_model(data_folder("EMOPIA_2.2"), "bundled", official=True)
+
+
+def test_labels_shuffled_among_songs_score_at_chance():
+    corpus = load_corpus(data_folder("EMOPIA_2.2"))
+    labels = {clip.group: clip.label for clip in corpus.examples}
+    shuffled = dict(
+        zip(labels, np.random.default_rng(0).permutation(list(labels.values())), strict=True)
+    )
+    clips = [replace(clip, label=str(shuffled[clip.group])) for clip in corpus.examples]
+    scores = evaluate(Corpus("shuffled", clips), recipe=QUICK).metrics
+    assert scores["accuracy"] < 0.33
+    assert abs(scores["kappa"]) < 0.1
