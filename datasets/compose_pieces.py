@@ -1,4 +1,4 @@
-"""Write the short pieces in `midimood/pieces`: one for each mood, and a journey through all four."""
+"""Write the pieces in `midimood/pieces`: one for each mood, and a journey through all four."""
 
 import numpy as np
 

@@ -57,7 +57,7 @@ def find_files(paths: Iterable[PathLike], suffixes: Collection[str]) -> Iterator
     Folders are walked in name order, each once however many links lead to it, without macOS's
     `._*` files. One that cannot be listed is yielded itself, so that reading it reports why.
     """
-    for path in map(os.fspath, paths):
+    for path in (os.fspath(x) for x in paths):
         if os.path.isdir(path):  # noqa: PTH112 - unlike Path.is_dir, this never raises
             yield from _walk(path, suffixes, set())
         else:

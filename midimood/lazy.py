@@ -1,22 +1,14 @@
-"""Names that a package imports only when they are first used."""
+"""Names that a package imports only when they are first used, listed in its `__init__.pyi`."""
 
-from collections.abc import Callable, Mapping
-from importlib import import_module
+from collections.abc import Callable
 from typing import Any
+
+import lazy_loader
 
 from midimood.errors import needs_extra
 
 
-def lazy_names(
-    package: str, modules: Mapping[str, str], extra: str = "train"
-) -> tuple[Callable[[str], Any], Callable[[], list[str]]]:
-    """Return a package's `__getattr__` and `__dir__`, given each module's names."""
-    homes = {name: module for module, names in modules.items() for name in names.split()}
-
-    def attribute(name: str) -> Any:
-        if name not in homes:
-            raise AttributeError(f"module {package!r} has no attribute {name!r}")
-        with needs_extra(extra):
-            return getattr(import_module(f"{package}.{homes[name]}"), name)
-
-    return attribute, lambda: sorted(homes)
+def lazy_names(package: str, file: str) -> tuple[Callable[[str], Any], Any, list[str]]:
+    """Return a package's `__getattr__`, `__dir__` and `__all__`."""
+    attribute, *listings = lazy_loader.attach_stub(package, file)
+    return needs_extra("train")(attribute), listings[0], listings[1]

@@ -23,7 +23,7 @@ def json_line(record: Record) -> str:
 
 def flattened(record: Record) -> dict[str, Any]:
     """Give each probability a column, `p_Q1` and so on, and join lists of messages."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for name, value in record.items():
         if name == "probabilities":
             flat |= {f"p_{key}": odds for key, odds in value.items()}

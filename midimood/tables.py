@@ -22,7 +22,9 @@ def read_table(path: files.PathLike, columns: Collection[str]) -> list[dict[str,
             rows = ([cell.strip() for cell in row] for row in cells)
             for row in rows:
                 header = [cell.lower() for cell in row]
-                if len(header) > 1 and set(header) & set(columns):
+                if (sum(map(bool, header)) > 1 or header[:1] == [""]) and set(header) & set(
+                    columns
+                ):
                     return [_keyed(header, row) for row in rows if any(row)]
     except (ReadError, csv.Error) as error:
         raise DataError(f"{path}: {error}") from error

@@ -89,7 +89,7 @@ class Editor:
 
     @cached_property
     def _chords(self) -> tuple[Array, Array, Array]:
-        """Return the free notes in order of channel and time, their chords, and where those start."""
+        """Return the free notes by channel and time, their chords, and where those start."""
         rows = np.flatnonzero(self._free)
         rows = rows[self.notes["channel"][rows].argsort(kind="stable")]
         starts = run_starts(self.notes["channel"][rows])

@@ -17,6 +17,7 @@ from midimood.mood import Mood
 from midimood.music import Source
 
 Values = Mapping[str, float]
+_NOTE_NAMES = ("C", "C#", "D", "Eb", "E", "F", "F#", "G", "Ab", "A", "Bb", "B")
 _LEAST_EFFECT = 0.005
 _MOST_WINDOWS = 48  # of a long piece, evenly spaced
 
@@ -67,7 +68,7 @@ def _loudness(values: Values) -> str:
 
 def _register(values: Values) -> str:
     pitch = round(values["statistics.pitch_mean"])
-    note = f"{'C C# D Eb E F F# G Ab A Bb B'.split()[pitch % 12]}{pitch // 12 - 1}"
+    note = f"{_NOTE_NAMES[pitch % 12]}{pitch // 12 - 1}"
     return f"{_grade(pitch, 57, 66, 'low|middle|high')} register, round {note}"
 
 
@@ -103,7 +104,8 @@ _ASPECTS = {
     ),
     "register": _Aspect(r"height|lowest|register|pitch_(?!class|entropy)", _register),
     "dissonance": _Aspect(
-        r"rough|chromatic|interval_class|entropy|clarity|stability|fourier|diminished|augmented|cluster",
+        r"rough|chromatic|interval_class|entropy|clarity|stability|fourier|"
+        r"diminished|augmented|cluster",
         lambda x: (
             _grade(x["harmony.chromaticism"], 0.01, 0.04, "diatonic|partly chromatic|chromatic")
             + " harmony"

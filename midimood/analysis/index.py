@@ -91,7 +91,10 @@ class Index:
 
     def answers(self, contents: Sequence[str | None], reading: str) -> dict[str | None, Any]:
         """Return the stored answers for these digests, other than any that has been garbled."""
-        statement = "SELECT content, CAST(answer AS BLOB), checksum FROM answers WHERE content IN ({}) AND reading = ?"
+        statement = (
+            "SELECT content, CAST(answer AS BLOB), checksum FROM answers "
+            "WHERE content IN ({}) AND reading = ?"
+        )
         rows = self._among(statement, contents, reading)
         return {
             key: json.loads(text)

@@ -38,7 +38,7 @@ class Palette:
 
     @classmethod
     def read(cls, path: files.PathLike) -> Palette:
-        """Read a TOML file of `sad = "#102080"`, or of tables with `colour`, `intensity`, `fade`."""
+        """Read TOML of `sad = "#102080"`, or of tables with `colour`, `intensity`, `fade`."""
         looks = dict(cls().looks)
         try:
             for name, entry in tomllib.loads(files.read_text(path)).items():

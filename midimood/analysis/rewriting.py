@@ -45,7 +45,9 @@ def rewritten(playback: Playback, editor: Editor, plan: Plan) -> bytes:
 def _replacing(events: ev.Events, rows: Array, messages: list[bytes]) -> ev.Events:
     places = events.table[["track", "tick"]][rows].tolist()
     rest = events.with_table(np.delete(events.table, rows))
-    return rest.adding((*place, message) for place, message in zip(places, messages, strict=True))
+    return rest.adding(
+        (track, tick, message) for (track, tick), message in zip(places, messages, strict=True)
+    )
 
 
 def _with_key_signatures(events: ev.Events, to_major: bool) -> ev.Events:

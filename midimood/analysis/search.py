@@ -57,7 +57,8 @@ def _listen(paths: list[str], model: Model | None, sections: bool) -> list[Passa
 def _reading(model: Model | None, sections: bool) -> str:
     """Name what an answer depends on, apart from the file."""
     bundled = (path.read_bytes() for path in sorted(BUNDLED.glob("*.onnx")))
-    return f"{midimood.__version__} {sections} {digest_of(model.content if model else b''.join(bundled))}"
+    content = model.content if model else b"".join(bundled)
+    return f"{midimood.__version__} {sections} {digest_of(content)}"
 
 
 def _answers(

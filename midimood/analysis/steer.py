@@ -25,7 +25,7 @@ from midimood.music.midi import Playback
 NEAR = 0.15
 """A point counts as reached within this distance on the plane."""
 
-_MARGIN = 0.08  # aimed for beyond the least that would do
+_MARGIN = 0.3  # aimed for beyond the least that would do
 _SAMPLE_WINDOWS, _MOST_ROUNDS, _LEAST_GAIN = 5, 14, 0.01
 
 
@@ -68,7 +68,7 @@ class _Goal:
     def miss(self, scores: Array) -> Array:
         """Return how far rows of scores fall short: 0 or less is there."""
         if self._point:
-            return 3 * (np.linalg.norm(scores[:, 4:] - self._point, axis=1) - NEAR)
+            return 6 * (np.linalg.norm(scores[:, 4:] - self._point, axis=1) - NEAR)
         odds = np.log(scores[:, :4] + 1e-4)
         return np.delete(odds, self._quadrant, 1).max(1) - odds[:, self._quadrant]
 
@@ -91,7 +91,7 @@ class _Trials:
         return Piece(notes)
 
     def scores(self, plans: Sequence[Plan], most: int | None) -> Array:
-        kind, rows = self._subject.kind, []
+        kind, rows = self._subject.kind, list[list[float]]()
         size = max(200_000 // len(self._sounding), 1)  # of the copies held at once
         for first in range(0, len(plans), size):
             pieces = [self._piece(plan) for plan in plans[first : first + size]]
@@ -123,7 +123,7 @@ def _neighbours(plan: Plan, allowed: Sequence[str]) -> Iterator[Plan]:
 def _search(
     trials: _Trials, goal: _Goal, allowed: Sequence[str], plan: Plan, most: int | None
 ) -> Plan:
-    """Add the edit that gains most for its size until the goal is met, then take back the needless."""
+    """Add what gains most for its size until the goal is met, then take back the needless."""
     scores = trials.scores([plan], most)
     for _ in range(_MOST_ROUNDS):
         if goal.miss(scores)[0] <= -_MARGIN:

@@ -193,7 +193,7 @@ def on_beats(piece: Piece, times: Array) -> Array:
 
 
 def with_markers(source: Source, result: Timeline) -> bytes:
-    """Return a source as MIDI, with a marker at the start of each section and all else untouched."""
+    """Return a source as MIDI, with a marker where each section starts and all else untouched."""
     events = read_events(source)
     starts, markers = events.track_starts(), []
     grid = Playback(events).grid

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, TextIO, TypeVar
+from typing import IO, Any, TypeVar
 
 import click
 
@@ -31,7 +31,7 @@ def partial_name(output: str) -> Path:
 
 
 @contextmanager
-def _stream(output: str | None, resumable: bool, append: bool) -> Iterator[TextIO]:
+def _stream(output: str | None, resumable: bool, append: bool) -> Iterator[IO[str]]:
     if output in (None, "-"):
         try:
             with files.writing("the results"):
@@ -118,7 +118,7 @@ def counted(items: Iterable[T], *, shown: bool = True) -> Iterator[T]:
 @contextmanager
 def listing_failures() -> Iterator[tuple[Callable[[str, Failure | None], None], list[str]]]:
     """Yield an `on_file` that shows progress and failures, and the files that have failed."""
-    failed = []
+    failed: list[str] = []
 
     def on_file(path: str, failure: Failure | None) -> None:
         tick()

@@ -96,9 +96,10 @@ def recipes_from(given: dict[str, Any], *, several: bool = False) -> tuple[Corpu
     changes = {
         name: _value(text) for name, _, text in (x.partition("=") for x in given["settings"])
     }
+    archs: list[Any] = listed(given["arch"]) or [tuned.get("arch", "")]
     recipes = [
         Recipe(
-            arch,
+            arch or None,
             listed(given["inputs"]),
             given["fusion"],
             [name for name in others if name != "none"] if others else None,
@@ -107,7 +108,7 @@ def recipes_from(given: dict[str, Any], *, several: bool = False) -> tuple[Corpu
             given["start_from"],
             seed=given["seed"],
         )
-        for arch in dict.fromkeys(listed(given["arch"]) or [tuned.get("arch")])
+        for arch in dict.fromkeys(archs)
     ]
     if len(recipes) > 1 and not several:
         raise click.UsageError("name one architecture")

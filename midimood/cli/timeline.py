@@ -58,5 +58,7 @@ def command(
             place = f"{out.clock(frame.time):>8}  {out.bar_text(frame.bar)}"
             write(frame.record(), place + out.at_a_glance(frame.mood))
         for section in () if curve else result.sections:
-            place = f"{out.clock(section.start):>8} to {out.clock(section.end):8} {out.bar_text(section.bar)}"
-            write(section.record(), place + out.at_a_glance(section.mood))
+            place = f"{out.clock(section.start):>8} to {out.clock(section.end):8} "
+            write(
+                section.record(), place + out.bar_text(section.bar) + out.at_a_glance(section.mood)
+            )

@@ -15,8 +15,11 @@ def load(folder: Path) -> Corpus:
             for line in files.read_text(folder / mood / split / "info.txt").splitlines():
                 index, *fields = line.strip().split(":")
                 path = folder / mood / split / f"{mood.lower()}_{index}.txt"
-                if len(fields) > 2 and path.exists():
-                    group, sources = artist_group(fields[-2], str(path)), {"lyrics": path}
+                if fields and path.exists():
+                    group, sources = (
+                        artist_group("".join(fields[1:-1][-1:]), str(path)),
+                        {"lyrics": path},
+                    )
                     examples.append(
                         Example(str(path), sources, group, quadrant, split=split.lower())
                     )

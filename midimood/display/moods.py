@@ -91,7 +91,11 @@ def plot_path(timeline: Timeline, *, ax: Axes | None = None) -> Axes:
         )
     ax.add_collection(LineCollection([points], colors=INK, linewidths=0.8, alpha=0.6))
     ax.scatter(
-        *points.T, 14, [COLOURS[str(frame.mood.quadrant)] for frame in timeline.frames], zorder=3
+        points[:, 0],
+        points[:, 1],
+        s=14,
+        c=[COLOURS[str(frame.mood.quadrant)] for frame in timeline.frames],
+        zorder=3,
     )
     for name, point in (("start", points[0]), ("end", points[-1]))[: len(points)]:
         ax.annotate(name, point, (6, 6 if name == "start" else -12), textcoords="offset points")

@@ -115,7 +115,7 @@ def plot_convergence(losses: Mapping[str, Sequence[float]], *, ax: Axes | None =
     for name, own in losses.items():
         trials = np.arange(1, len(own) + 1)
         [line] = ax.step(trials, np.minimum.accumulate(own), where="post", label=literal(name))
-        ax.scatter(trials, own, 12, line.get_color(), alpha=0.5)
+        ax.scatter(trials, own, 12, color=line.get_color(), alpha=0.5)
     ax.xaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
     ax.set(xlabel="trial", ylabel="held-out loss")
     ax.legend(frameon=False)

@@ -41,14 +41,15 @@ class Evaluation:
         if not self.predictions.classes:
             line = "{0} RMSE {rmse:.3f}, R2 {r2:.2f}, r {correlation:.2f}"
             return "; ".join(line.format(axis, **scores[axis]) for axis in AXES)
-        line = "accuracy {accuracy:.3f} ({0:.3f} to {1:.3f}), macro F1 {macro_f1:.3f}, kappa {kappa:.3f}"
+        line = "accuracy {accuracy:.3f} ({0:.3f} to {1:.3f}), "
+        line += "macro F1 {macro_f1:.3f}, kappa {kappa:.3f}"
         return line.format(*scores["accuracy_interval"], **scores)
 
 
 def splits(
     data: Dataset, folds: int, repeats: int, seed: int, official: bool
 ) -> Iterator[tuple[int, int, Array, Array]]:
-    """Yield each repeat and fold with its test examples' numbers and a mask of its training ones."""
+    """Yield each repeat and fold, its test examples' numbers, and a mask of its training ones."""
     for repeat in range(repeats):
         if official:
             tests = [np.flatnonzero([x.split == "test" for x in data.examples[: data.scored]])]

@@ -16,6 +16,7 @@ from midimood.music import Piece
 
 FRAME_MS = 500
 CHORD_MS = 35  # onsets this close together are one chord
+_WIDEST_CHORD_MS = 120  # or a dense stream of onsets would be one endless chord
 REGISTERS = ("low", "middle", "high")  # round C2, C4 and C6
 _LONGEST_NOTE_MS, _SHORTEST_NOTE_MS = 6000, 20
 _ROUNDING = 0.5137  # a shade over a half, which no tick grid lands on
@@ -61,7 +62,8 @@ class Series:
         """Mark the items that begin a chord."""
         starts = run_starts(self.window)
         starts[1:] |= self.time[1:] - self.time[:-1] > CHORD_MS
-        return starts
+        since = self.time - self.time[starts][starts.cumsum() - 1]
+        return starts | run_starts(since // _WIDEST_CHORD_MS)
 
     def sum(self, values: Array) -> Array:
         return np.bincount(self.window, values, self.count)
@@ -110,7 +112,7 @@ class Excerpts:
         drums: The drum notes, whose keys are in `drum_key`.
         notes: The pitched notes, a doubled note counted once. `pitch`, `length` (ms),
             `velocity`, `gain`, `program`, `pan` and `chord` run along them.
-        chords: The onsets of pitched notes, merged. `top`, `bottom` and `chord_size` run along them.
+        chords: The pitched onsets, merged. `top`, `bottom` and `chord_size` run along them.
     """
 
     def __init__(self, pieces: Sequence[Piece], spans: Sequence[Array]) -> None:
@@ -221,8 +223,8 @@ class Excerpts:
         cells = frames * self.count * rows
         filled = np.bincount(np.concatenate(places), np.concatenate(changes), cells)
         filled = filled.astype("f4").reshape(frames, self.count, rows)
-        for frame in range(1, frames - 2):  # several times faster than cumsum along this axis
-            filled[frame] += filled[frame - 1]
+        for step in range(1, frames - 2):  # several times faster than cumsum along this axis
+            filled[step] += filled[step - 1]
         return np.divide(filled[:-2].transpose(1, 0, 2), FRAME_MS, order="C")
 
     @cached_property

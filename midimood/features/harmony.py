@@ -19,7 +19,7 @@ _FOURIER = np.exp(-2j * np.pi * np.outer(np.arange(12), np.arange(1, 7)) / 12).a
 # from its mirror image: major from minor.
 _BISPECTRUM = ((1, 2), (1, 3), (1, 4), (1, 5), (2, 3), (2, 4), (2, 2), (3, 3))
 _PARTIALS = (0, 12, 19, 24, 28)  # harmonic k lies round(12 log2 k) semitones up
-_SPREAD = sum(np.eye(128, 156, step, "f4") / np.float32(k) for k, step in enumerate(_PARTIALS, 1))
+_SPREAD = np.sum([np.eye(128, 156, step, "f4") / k for k, step in enumerate(_PARTIALS, 1)], 0)
 _FRESH_MS = 600  # how long a note counts as newly struck
 
 
@@ -142,7 +142,7 @@ class Harmony:
         }
 
     def _tune(self) -> Columns:
-        """Place the top voice in its chord and its key, and read the chords over deep bass notes."""
+        """Place the top voice in its chord and its key, and read the chords over a deep bass."""
         excerpts, tune = self.excerpts, self.excerpts.tune
         note = excerpts.top[excerpts.in_tune] % 12
         weight = np.full(len(note), 500.0)

@@ -11,17 +11,18 @@ SHORTEST_SECONDS, FEWEST_NOTES = 4.0, 6
 _RATE, _DRUMS = "rhythm.notes_per_second", "texture.drum_share"
 # What it means for a feature to lie under its usual range, and over it.
 _UNUSUAL = {
-    _RATE: (None, "it has {:.0f} notes a second"),
+    "rhythm.log_note_rate": (None, "it has {rate:.0f} notes a second"),
     "rhythm.log_onset_rate": ("it hardly moves", None),
     "statistics.pitch_mean": ("it lies extremely low", "it lies extremely high"),
     "statistics.pitch_entropy": ("it stays on one or two pitches", None),
     "statistics.polyphony_mean": (None, "{:.0f} notes sound at once"),
-    "harmony.chromaticism": (None, "it has no key and no familiar chords"),
     "audio.flatness_mean": (None, "it is more noise than tone"),
     "audio.flux_mean": ("it hardly changes", None),
 }
-WATCHED = (_DRUMS, *_UNUSUAL)
-_TAIL, _FEW_WINDOWS = 0.002, 200
+_SPREAD, _CLARITY = "statistics.pitch_class_entropy", "harmony.local_key_clarity"
+_KEYLESS_SPREAD, _KEYLESS_CLARITY = 3.33, 0.63
+WATCHED = (_RATE, _DRUMS, _SPREAD, _CLARITY, *_UNUSUAL)
+_TAIL, _MARGIN, _FEW_WINDOWS = 0.002, 0.1, 100
 _KEPT_FOR_EACH_DOUBT = 0.5
 
 
@@ -37,7 +38,7 @@ def watched(description: Description) -> Array:
 def usual_ranges(description: Description) -> dict[str, list[float]]:
     """Return the range of each watched feature in training, the more generous the less was seen."""
     low, high = np.quantile(watched(description), [_TAIL, 1 - _TAIL], axis=0)
-    margin = (high - low) * min(_FEW_WINDOWS / len(description), 0.5)
+    margin = (high - low) * min(_MARGIN + _FEW_WINDOWS / len(description), 0.5)
     bounds = zip(WATCHED, (low - margin).tolist(), (high + margin).tolist(), strict=True)
     return {name: [least, most] for name, least, most in bounds if not np.isnan(least)}
 
@@ -66,7 +67,9 @@ def doubts(
 
 
 def _unusual(seen: Mapping[str, float], ranges: Mapping[str, Sequence[float]]) -> Iterator[str]:
+    if seen[_SPREAD] > _KEYLESS_SPREAD and seen[_CLARITY] < _KEYLESS_CLARITY:
+        yield "it has no key"
     for name, (under, over) in _UNUSUAL.items():
         low, high = ranges.get(name, (-np.inf, np.inf))
         if words := (seen[name] < low and under) or (seen[name] > high and over):
-            yield words.format(seen[name])
+            yield words.format(seen[name], rate=seen[_RATE])

@@ -82,7 +82,8 @@ def _measures(name: str, values: Array, rate: float) -> Columns:
 def _window(signal: Conductance, start: float, stop: float) -> Description:
     first, step = round(max(start, 0) * signal.rate), round(_FRAME_SECONDS * signal.rate)
     rows = slice(first, max(round(stop * signal.rate), first + step))
-    features, frames = {}, {}
+    features: Columns = {}
+    frames: Columns = {}
     for name, values in (("eda.tonic", signal.tonic[rows]), ("eda.phasic", signal.phasic[rows])):
         features |= {
             k: x.mean(keepdims=True) for k, x in _measures(name, values, signal.rate).items()

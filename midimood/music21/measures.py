@@ -1,10 +1,10 @@
 """Moods by measure, and a score that shows them."""
 
 import copy
+from bisect import bisect
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 from music21 import expressions, stream
 
 from midimood.analysis.timeline import Timeline, timeline
@@ -38,9 +38,9 @@ def _measured(score: Any) -> Any:
 
 
 def _moods_at(moods: Timeline, time: float) -> tuple[Mood, Mood]:
-    frame = np.searchsorted([frame.time for frame in moods.frames], time - 1)
-    section = sum(section.start <= time for section in moods.sections[1:])
-    return moods.frames[min(frame, len(moods.frames) - 1)].mood, moods.sections[section].mood
+    frame = bisect(moods.frames, time - 1, hi=len(moods.frames) - 1, key=lambda x: x.time)
+    section = bisect(moods.sections, time, lo=1, key=lambda x: x.start) - 1
+    return moods.frames[frame].mood, moods.sections[section].mood
 
 
 def moods_by_measure(score: Any, *, model: ModelLike = None) -> list[MeasureMood]:
@@ -61,7 +61,7 @@ def annotate(score: Any, *, model: ModelLike = None) -> Any:
     sections = {x.offset: x.section for x in moods_by_measure(score, model=model)}
     marked = copy.deepcopy(score)
     for index, part in enumerate(list(marked.getElementsByClass(stream.Part)) or [marked]):
-        mood = None
+        mood: Mood | None = None
         for measure in part.getElementsByClass(stream.Measure):
             before, mood = mood, sections.get(float(part.elementOffset(measure)), mood)
             if mood is None:

@@ -108,7 +108,7 @@ def crops(
 ) -> list[tuple[Any, Array]]:
     """Return (copy, windows) pairs to train on, from the judged `span` or from the whole.
 
-    Every fourth crop is as short as a timeline's windows, and of notes every third is exported.
+    Every fourth crop is as short as a timeline's windows, and of notes two in five are exported.
     """
     medium, module = KINDS[kind].medium, reader(kind)
     stretches = module.stretches(material)
@@ -119,7 +119,7 @@ def crops(
     for turn in range(_CROPS_OF_A_SPAN if span else _CROPS[medium]):
         copy, factor = material, 1.0
         if medium == "notes":
-            copy, factor = augment(material, rng, exported=turn % 3 == 1)
+            copy, factor = augment(material, rng, exported=turn % 5 in (1, 3))
         start, stop = rng.choice(stretches, p=lengths / lengths.sum()) * factor
         length = min(stop - start, rng.uniform(*(_SHORT_CROP if turn % 4 == 3 else _LONG_CROP)))
         start += rng.random() * (stop - start - length)

@@ -111,10 +111,15 @@ class Dataset:
     def targets_for(self, windows: Windows) -> Samples:
         owner = windows.owner
         style = np.unique(self.origins, return_inverse=True)[1]
-        targets = (self.labels, self.degrees, self._weights, style, self.groups)
-        return Samples(
-            windows.description, self.classes, *(x[owner] for x in targets), example=owner
+        targets = (
+            self.labels,
+            self.degrees,
+            self._weights,
+            style,
+            self.groups,
+            np.arange(len(style)),
         )
+        return Samples(windows.description, self.classes, *(x[owner] for x in targets))
 
     def _described(
         self, kind: str, purpose: str, windows: Callable[[int, Any], list[tuple[Any, Array]]]

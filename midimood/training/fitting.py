@@ -73,7 +73,7 @@ def _visible(
         names = ()
     hidden = (*(f"{family}." for family in recipe.without), *(() if arch == "bp" else _MIXING))
     names, frames = (
-        [name for name in own if not name.startswith(hidden)] for own in (names, frames)
+        tuple(name for name in own if not name.startswith(hidden)) for own in (names, frames)
     )
     if not names and len(frames) < 2:
         raise OptionError("no features are left to train on")

@@ -75,8 +75,11 @@ def _written(chromosome: Chromosome, weights: Array, bias: float, names: Sequenc
     def join(name: str, left: str, right: str) -> str:
         return f"{name}({left}, {right})" if name.isalpha() else f"({left} {name} {right})"
 
+    def tree(gene: Gene) -> str:
+        return fold_tree(gene, names.__getitem__, join)
+
     terms = [
-        f"{'-' if weight < 0 else '+'} {abs(weight):.2f} * {fold_tree(gene, names.__getitem__, join)}"
+        f"{'-' if weight < 0 else '+'} {abs(weight):.2f} * {tree(gene)}"
         for gene, weight in sorted(zip(chromosome, weights, strict=True), key=lambda x: -abs(x[1]))
         if round(weight, 2)
     ]

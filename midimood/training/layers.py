@@ -14,7 +14,7 @@ ENCODER_WIDTH = 96
 _LEAST_DEVIATION = 0.2  # keeps a rare pitch class from being blown up
 
 
-class FrameScaler(layers.Layer):
+class FrameScaler(keras.layers.Layer):
     """Standardises frames, and leaves their padding at zero."""
 
     def build(self, shape: tuple[int, ...]) -> None:
@@ -69,5 +69,7 @@ def load_weights(network: Any, weights: Mapping[str, Array]) -> None:
     """Set every layer that `weights` has all the right shapes for."""
     for layer in network.layers:
         stored = [weights.get(f"{layer.name}.{index}") for index in range(len(layer.weights))]
-        if [np.shape(array) for array in stored] == [tuple(x.shape) for x in layer.weights]:
+        if [getattr(array, "shape", None) for array in stored] == [
+            tuple(x.shape) for x in layer.weights
+        ]:
             layer.set_weights(stored)

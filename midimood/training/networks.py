@@ -1,6 +1,6 @@
 """The Keras networks: the RGRU with its pooled experts, and the papers' baselines.
 
-A network is one or two branches. Each has its own loss, so neither can lean on the other, and
+A network has one branch; the RGRU has three. Each has its own loss, so none leans on another, and
 their logits are averaged. Each gives a logit for every class, then valence and arousal.
 """
 
@@ -24,7 +24,8 @@ Settings = Mapping[str, Any]
 PRETRAINED = Path(__file__).with_name("pretrained.npz")
 BATCH = 128
 _FEWEST_STEPS = 200
-_FEATURE_DROPOUT, _EXPERT_PENALTY = 0.3, 0.6
+_FEATURE_DROPOUT, _EXPERT_PENALTY = 0.45, 0.6
+_HIDDEN, _HIDDEN_SHARE = {"layers": 1, "units": 128, "activation": "gelu", "dropout": 0.3}, 0.3
 _LABEL_DEGREE, _LABEL_DEGREE_WEIGHT = 0.4, 0.2  # a quadrant label as a weak rating
 _FINE_TUNING_RATE = 0.1
 
@@ -52,10 +53,10 @@ def _sequence(arch: str, frames: Any, outputs: int, settings: Settings) -> Any:
 def _dense(features: Any, outputs: int, settings: Settings) -> Any:
     activation = parts.gelu if settings["activation"] == "gelu" else settings["activation"]
     values = layers.Dropout(2 * settings["dropout"] / (1 + settings["dropout"]))(features)
-    for _ in range(settings["layers"]):
-        values = layers.Dense(settings["units"], activation)(values)
+    for depth in range(settings["layers"]):
+        values = layers.Dense(settings["units"], activation, name=f"hidden_{depth}")(values)
         values = layers.Dropout(settings["dropout"])(values)
-    return layers.Dense(outputs)(values)
+    return layers.Dense(outputs, name="hidden_head")(values)
 
 
 def _experts(features: Any, outputs: int, styles: int, penalty: float) -> tuple[Any, Any]:
@@ -98,12 +99,14 @@ def _build(arch: str, samples: Samples, settings: Settings, styles: int) -> tupl
     if "features" in inputs and arch == "rgru":
         penalty = settings["penalty"] * samples.scarcity
         reading, gate = _experts(inputs["features"], classes + 2, styles, penalty)
-        branches.append(reading)
+        branches += [reading, _dense(inputs["features"], classes + 2, _HIDDEN)]
     elif "features" in inputs:
         branches.append(_dense(inputs["features"], classes + 2, settings))
     scores = branches[0]
     if len(branches) > 1:
-        scores = branches[1] + settings["sequence_share"] * (branches[0] - branches[1])
+        sequence, linear, hidden = branches
+        scores = linear + settings["sequence_share"] * (sequence - linear)
+        scores += _HIDDEN_SHARE * (hidden - scores)
     if classes:
         scores = ops.concatenate([ops.softmax(scores[:, :classes]), scores[:, classes:]], -1)
     laid_out = ops.concatenate(branches if gate is None else [*branches, gate], -1)
@@ -182,7 +185,9 @@ def fit(
         for rows in order[: steps * BATCH].reshape(steps, BATCH)
     )
     rate = settings["learning_rate"] * (_FINE_TUNING_RATE if start else 1)
-    optimise(laid_out, _loss(len(samples.classes), len(inputs)), batches, steps, rate)
+    optimise(
+        laid_out, _loss(len(samples.classes), 3 if len(inputs) > 1 else 1), batches, steps, rate
+    )
 
     def run(given: Mapping[str, Array]) -> Array:
         return network.predict(list(given.values()), batch_size=512, verbose=0)

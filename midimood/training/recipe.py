@@ -17,13 +17,16 @@ class Architecture(NamedTuple):
 
 
 _NETWORK = {"units": 48, "learning_rate": 0.003, "dropout": 0.2, "epochs": 3}
-_RGRU = _NETWORK | {
+_RGRU = _NETWORK | {  # the numbers are the best trial in datasets/red-fox-search.json, rounded
+    "units": 48,
+    "learning_rate": 0.00138,
+    "dropout": 0.233,
     "screened": True,
     "residual": True,
     "pretrained": True,
     "pooled": True,
-    "penalty": 0.05,
-    "sequence_share": 0.33,
+    "penalty": 0.0257,
+    "sequence_share": 0.509,
 }
 _EVOLUTION = {"population": 120, "generations": 80, "genes": 4, "head": 3, "most_features": 12}
 _REGRESSORS = (

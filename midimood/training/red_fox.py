@@ -58,7 +58,8 @@ class RedFoxOracle(keras_tuner.Oracle):
             if not self._duplicate(values):
                 return {"status": "RUNNING", "values": values}
             position = fox.reflected(position + rng.normal(0, 0.02 * (attempt + 1), len(position)))
-        return {"status": "STOPPED", "values": None}
+        # A running trial may yet add hyperparameters to the space.
+        return {"status": "IDLE" if self.ongoing_trials else "STOPPED", "values": None}
 
     def _next_position(self, number: int, rng: np.random.Generator) -> Array:
         best = self.get_best_trials()

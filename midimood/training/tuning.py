@@ -90,7 +90,7 @@ def tune(
         on_trial()
         return float(np.concatenate(losses).mean())
 
-    plan = replace(recipe, also_train_on=None, start_from=recipe.start_from is not None)
+    plan = replace(recipe, also_train_on=None, start_from=recipe.start_from and "a model")
     task = (plan, trials, folds, dataset.digests, dataset.labels.tolist(), dataset.groups.tolist())
     project = f"{search}-{digest_of(repr(task).encode())}"
     done = _search(loss, names, search, trials, recipe.seed, files.make_folder(folder), project)
@@ -107,7 +107,9 @@ def _search(
     folder: files.PathLike,
     project: str,
 ) -> list[dict[str, Any]]:
-    from midimood.training.red_fox import RedFox, keras_tuner
+    from midimood.training.red_fox import RedFox
+
+    import keras_tuner  # isort: skip - after our module, which quietens TensorFlow
 
     kinds = {"red-fox": RedFox, "random": keras_tuner.RandomSearch}
     if search not in kinds:

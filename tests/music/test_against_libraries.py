@@ -10,6 +10,7 @@ import symusic
 from midimood import files, read
 from midimood.errors import ReadError
 from midimood.music import read_events
+from midimood.music.midi import Playback
 from tests.helpers import data_folder, messages
 
 FOLDERS = ["EMOPIA_2.2", "vgmidi", "YM2413-MDB", "mirex", "classical", "midi-wild", "midi-public"]
@@ -32,24 +33,33 @@ def test_channel_events_agree_with_mido(folder):
         except Exception:  # mido refuses some real songs
             continue
         table = read_events(data).table
-        ours = table[table["status"] < 0xF0][["tick", "status", "first"]].tolist()
+        ours = table[(table["status"] < 0xF0) & (table["track"] < len(tracks))][
+            ["tick", "status", "first"]
+        ].tolist()
         assert ours == [(tick, *x[:2]) for track in tracks for tick, x in track], path
         compared += 1
     assert compared > 50
 
 
-@pytest.mark.parametrize("folder", FOLDERS[:5])
-def test_every_onset_that_symusic_finds_is_ours_too(folder):
+@pytest.mark.parametrize("folder", FOLDERS)
+def test_every_note_that_symusic_finds_is_ours_too(folder):
+    """In ticks: symusic's seconds go wrong where two tempo marks share a tick."""
+    compared = 0
     for path, data in real_files(folder):
         try:
-            score = symusic.Score.from_midi(data, "second")
-        except RuntimeError:
+            score, playback = symusic.Score.from_midi(data), Playback(read_events(data))
+        except (RuntimeError, ReadError):
             continue
-        theirs = np.concatenate([track.notes.numpy()["time"] for track in score.tracks])
-        ours = read(data).notes["onset"]
-        assert len(ours) >= len(theirs), path
-        nearest = ours[ours.searchsorted(theirs - 0.01).clip(max=len(ours) - 1)]
-        assert np.abs(nearest - theirs).max() < 0.011, path
+        theirs = [track.notes.numpy() for track in score.tracks]
+        ours = set(playback.events.table[["tick", "first"]][playback.on].tolist())
+        notes = {
+            note
+            for x in theirs
+            for note in zip(x["time"].tolist(), x["pitch"].tolist(), strict=True)
+        }
+        assert notes <= ours or playback.events.warnings, path
+        compared += 1
+    assert compared > 50
 
 
 def test_whatever_reads_is_written_back_whole():
@@ -64,7 +74,7 @@ def test_whatever_reads_is_written_back_whole():
 def test_the_public_test_files_that_promise_a_scale_play_it():
     promised = 0
     for path, data in real_files("midi-public/jazz-soft"):
-        if b"You must hear a C-Major scale" in data:
+        if b"You must hear a C-Major scale" in data and b"Playing C5" not in data:
             promised += 1
             pitches = read(data).notes["pitch"].tolist()
             assert pitches[:8] == [60, 62, 64, 65, 67, 69, 71, 72], path

@@ -91,7 +91,8 @@ def test_a_chief_and_two_workers_on_loopback(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     script = (
-        "import os, sys, time; from pathlib import Path; from tests.training.test_red_fox import Bowl\n"
+        "import sys, time; from pathlib import Path\n"
+        "from tests.training.test_red_fox import Bowl\n"
         "class Slow(Bowl):\n"
         "    def run_trial(self, trial):\n"
         "        Path(sys.argv[1], 'ran-' + self.tuner_id).touch()\n"

@@ -122,7 +122,7 @@ def perform(score: Any, *, repeats: bool = True) -> Performance:
 
 
 class _Route:
-    """The way through the written score: where each bar played starts there, and when it is reached."""
+    """The way through a score: where each bar played is written, and when it is reached."""
 
     def __init__(self, bars: Sequence[Bar]) -> None:
         self.starts, self.lengths, _ = np.array(bars, float).T

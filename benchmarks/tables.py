@@ -1,0 +1,103 @@
+"""The manual's tables of accuracy. A run resumes in FOLDER.
+
+Usage: python benchmarks/tables.py FOLDER baselines|ablations|evolution|unseen|media|fusion...
+"""
+
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+from midimood.corpora import load_corpus
+from midimood.evaluation import compare, evaluate, score_model
+from midimood.features.notes import FAMILIES
+from midimood.training import Recipe, train
+from midimood.training.recipe import BUNDLED_CORPORA, FUSIONS
+
+QUICK = Recipe(calibrate=False)  # calibration doubles the time and hardly moves accuracy
+FRAMES_ONLY = {"pooled": False, "pretrained": False}
+
+
+def show(corpus, recipes, folder, **options):
+    for name, result in compare(corpus, recipes, folder=folder, **options).items():
+        seconds, count = result.metrics["protocol"]["seconds_a_fit"], result.metrics["examples"]
+        interval = result.metrics.get("macro_f1_interval") or [
+            result.metrics[axis][f"{score}_interval"]
+            for axis in ("valence", "arousal")
+            for score in ("rmse", "correlation")
+        ]
+        print(
+            f"{folder.name}, {name} ({count}): {result.headline}; {seconds} s a fit; {interval}",
+            flush=True,
+        )
+
+
+def by_arch(*names, base=QUICK):
+    return {name: replace(base, arch=name) for name in names}
+
+
+def baselines(folder):
+    recipes = by_arch("rgru", "gru", "lstm", "cnn", "dnn", "bp", "svm", "logistic")
+    show("emopia", recipes, folder / "baselines")
+
+
+def ablations(folder):
+    settings = {
+        "no pre-training": {"pretrained": False},
+        "frames only": {"pooled": False},
+        "frames only, no pre-training": FRAMES_ONLY,
+        "that, without the screened gate": FRAMES_ONLY | {"screened": False},
+        "that, without the residual path": FRAMES_ONLY | {"residual": False},
+    }
+    recipes = {name: replace(QUICK, hyperparameters=x) for name, x in settings.items()}
+    recipes |= {f"without {family}": replace(QUICK, without=[family]) for family in FAMILIES}
+    show(
+        "emopia", recipes | {"one-hot roll": replace(QUICK, inputs=["roll"])}, folder / "ablations"
+    )
+
+
+def evolution(folder):
+    show("emopia", by_arch("rgep", "gep", base=Recipe()), folder / "evolution", repeats=3)
+
+
+def unseen(folder):
+    for name in BUNDLED_CORPORA:
+        first, second = (other for other in BUNDLED_CORPORA if other != name)
+        model = train(first, recipe=Recipe(also_train_on=[second]))
+        print(f"{name}, left out of training: {score_model(name, model).headline}", flush=True)
+
+
+def media(folder):
+    show("panda4q", by_arch("rgru", "gru", "svm", "bp", "rgep"), folder / "panda4q", repeats=3)
+    show("nju", by_arch("logistic", "svm"), folder / "nju", repeats=3)
+    official = evaluate("nju", official=True)
+    print("nju, official split:", official.headline, official.metrics["protocol"]["shared_groups"])
+    show("oasis", by_arch("ridge"), folder / "oasis", repeats=3)
+    regressors = (
+        "svr",
+        "ridge",
+        "lasso",
+        "elastic-net",
+        "knn",
+        "tree",
+        "forest",
+        "adaboost",
+        "boosting",
+    )
+    show("pmemo", by_arch(*regressors, base=replace(QUICK, inputs=["table"])), folder / "pmemo")
+
+
+def fusion(folder):
+    for name, arch, kinds in (
+        ("mirex", "logistic", ["notes", "audio", "lyrics"]),
+        ("pmemo", "svr", ["table", "lyrics"]),
+    ):
+        corpus = load_corpus(name)
+        complete = [x for x in corpus.examples if set(kinds) <= set(x.sources)]
+        recipes = {kind: Recipe(arch, [kind]) for kind in kinds}
+        recipes |= {method: Recipe(arch, kinds, method) for method in FUSIONS}
+        show(replace(corpus, examples=complete), recipes, folder / f"{name} fused", repeats=3)
+
+
+if __name__ == "__main__":
+    for table in sys.argv[2:]:
+        globals()[table](Path(sys.argv[1]))
