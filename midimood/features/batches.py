@@ -33,6 +33,10 @@ class Windows:
             np.concatenate([part.seconds for part in parts]),
         )
 
+    def without_frames(self) -> Windows:
+        description = self.description.select(self.description.names, ())
+        return Windows(description, self.owner, self.seconds)
+
     def rows(self, rows: Array | slice) -> Windows:
         return Windows(self.description.rows(rows), self.owner[rows], self.seconds[rows])
 

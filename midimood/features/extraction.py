@@ -1,6 +1,5 @@
 """The features of a whole piece, by name."""
 
-from dataclasses import replace
 from typing import Any
 
 from midimood.description import TERM
@@ -12,9 +11,7 @@ from midimood.workers import Failure, attempt
 
 def _pooled(kind: str, materials: list[Any]) -> list[dict[str, float]]:
     batches = describe_windows(kind, materials, [whole(kind, material) for material in materials])
-    windows = Windows.join(
-        [replace(x, description=x.description.select(x.description.names, ())) for x in batches]
-    )
+    windows = Windows.join([batch.without_frames() for batch in batches])
     names = windows.description.names
     table = pool(windows.description.features, windows.owner, windows.seconds, len(materials))
     return [

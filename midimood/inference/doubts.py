@@ -16,8 +16,7 @@ _UNUSUAL = {
     "statistics.pitch_mean": ("it lies extremely low", "it lies extremely high"),
     "statistics.pitch_entropy": ("it stays on one or two pitches", None),
     "statistics.polyphony_mean": (None, "{:.0f} notes sound at once"),
-    "audio.flatness_mean": (None, "it is more noise than tone"),
-    "audio.flux_mean": ("it hardly changes", None),
+    "audio.level_deviation": ("it is one unchanging sound", None),
 }
 _SPREAD, _CLARITY = "statistics.pitch_class_entropy", "harmony.local_key_clarity"
 _KEYLESS_SPREAD, _KEYLESS_CLARITY = 3.33, 0.63

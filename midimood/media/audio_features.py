@@ -9,6 +9,7 @@ from midimood.media.recording import BANDS, LONG_EVERY, ROWS_PER_SECOND
 
 _FRAME_ROWS = 21  # about half a second
 _FLOOR = 1e-5  # of the mean band power: codecs differ in what they keep under it
+_SPILL = 0.05
 _MFCCS = 16
 _COSINES = np.cos(np.pi / BANDS * np.outer(np.arange(BANDS) + 0.5, np.arange(_MFCCS))) / BANDS
 _BEAT_LAGS = np.arange(13, 66)  # 200 to 40 beats a minute
@@ -24,12 +25,18 @@ def _by_frame(values: Array) -> Array:
     return values[: whole * _FRAME_ROWS].reshape(whole, _FRAME_ROWS, -1).mean(1)
 
 
+def _masked(power: Array) -> Array:
+    """Let each cell spill into its neighbours in time and pitch, where a codec puts its noise."""
+    wide = np.pad(power, 1, "edge")
+    return power + _SPILL * (wide[2:, 1:-1] + wide[:-2, 1:-1] + wide[1:-1, 2:] + wide[1:-1, :-2])
+
+
 class Window:
     """The rows of a window, repeated if they are too few to hold two beats."""
 
     def __init__(self, rows: Array) -> None:
         self.rows = rows = np.resize(rows, max(len(rows), 2 * _BEAT_LAGS[-1]))
-        self.mel = np.log10(ratio(rows["mel"], rows["mel"].mean()) + _FLOOR)
+        self.mel = np.log10(_masked(ratio(rows["mel"], rows["mel"].mean())) + _FLOOR)
         self.mfcc = self.mel @ _COSINES
         self.amplitude = np.sqrt(rows["power"] / rows["power"].mean())
         self.rises = np.maximum(np.diff(self.mel, axis=0, prepend=self.mel[:1]), 0)
@@ -63,10 +70,10 @@ class Window:
     def _timbre(self) -> Columns:
         rows, mfcc = self.rows, self.mfcc
         flatness = self.mel.mean(1) - np.log10((10**self.mel).mean(1))
-        columns = _spread("flatness", flatness) | _spread("flux", rows["flux"])
-        for name, values in (("mfcc", mfcc), ("peakiness", rows["peakiness"])):
-            for measure, summary in _spread(name, values).items():
-                columns |= labelled(measure, range(len(summary)), summary)
+        columns = _spread("flatness", flatness) | {"flux_mean": rows["flux"].mean()}
+        columns |= labelled("peakiness", range(6), rows["peakiness"].mean(0))
+        for measure, summary in _spread("mfcc", mfcc).items():
+            columns |= labelled(measure, range(_MFCCS), summary)
         for name, lag in (("quick", 2), ("slow", 12)):
             change = np.abs(mfcc[lag:] - mfcc[:-lag]).mean(0)
             columns |= labelled(f"mfcc_{name}_change", range(_MFCCS), np.log(change + 1e-4))
@@ -81,7 +88,6 @@ class Window:
         return _spread("level", level) | {
             "level_skewness": np.mean(score**3),
             "level_drift": _by_frame(level).std(),
-            "crest": np.log10(ratio(self.rows["peak"], np.sqrt(self.rows["power"])) + 1).mean(),
         }
 
     def _rhythm(self) -> Columns:

@@ -38,7 +38,7 @@ class Picture:
     warnings: tuple[str, ...] = ()
 
     def digest(self) -> str:
-        return digest_of(self.features[: len(_COLOURS)].round(4).tobytes())
+        return digest_of(self.features.round(2).tobytes())
 
 
 def load(source: Picture | files.PathLike) -> Picture:

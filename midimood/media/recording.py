@@ -22,13 +22,14 @@ LONG_EVERY = 4  # rows that share one long transform
 _OCTAVE_EDGES = (12, 37, 74, 149, 297, 594, 930)  # bins of the long transform: 65 Hz to 5 kHz
 _HERTZ = np.arange(SHORT // 2 + 1, dtype="f4") * (RATE / SHORT)
 _TOP_BIN = 233  # 5 kHz
+_MASKING = 0.5  # codecs hide noise beside strong partials, so every file gets a floor there
 ROW = np.dtype(
     [
         ("mel", "f4", BANDS),
         ("chroma", "f4", 12),
         ("bass", "f4", 12),
         ("peakiness", "f4", len(_OCTAVE_EDGES) - 1),
-        *((name, "f4") for name in ("power", "peak", "crossings", "centroid", "rolloff", "flux")),
+        *((name, "f4") for name in ("power", "crossings", "centroid", "rolloff", "flux")),
     ]
 )
 
@@ -48,9 +49,9 @@ class Recording:
             raise ReadError("holds less than half a second of sound")
         if (level := rows["power"].mean(dtype=float)) < 1e-14:
             raise ReadError("holds only silence")
-        rows["peak"] /= np.sqrt(level)
         rows["mel"] /= level
         rows["power"] /= level
+        rows["crossings"] *= rows["power"] > 1e-4  # those of near silence are chance
         return cls(rows)
 
     def digest(self) -> str:
@@ -85,8 +86,8 @@ def _measure(frames: Array) -> Array:
     both = _spectrum(np.vstack([frames[:1, middle - HOP : middle + HOP], short]))
     spread = shares(both[:, :_TOP_BIN])
     rows["mel"] = both[1:] ** 2 @ _filters()["mel"]
-    rows["power"], rows["peak"] = short.var(1), np.abs(short).max(1)
-    rows["crossings"] = np.diff(np.signbit(short)).mean(1)
+    rows["power"] = short.var(1)
+    rows["crossings"] = np.diff(np.signbit(short + 1e-3 * short.max(1, keepdims=True))).mean(1)
     rows["centroid"] = spread[1:] @ _HERTZ[:_TOP_BIN]
     rows["rolloff"] = _HERTZ[(spread[1:].cumsum(1) < 0.85).sum(1)]
     rows["flux"] = np.linalg.norm(np.diff(spread, axis=0), axis=1)
@@ -95,12 +96,16 @@ def _measure(frames: Array) -> Array:
     return rows
 
 
+def _local_mean(spectrum: Array) -> Array:
+    running = np.pad(spectrum, ((0, 0), (9, 8)), "edge").cumsum(1, dtype=float)
+    return ((running[:, 17:] - running[:, :-17]) / 17).astype("f4")
+
+
 def _tonal(spectrum: Array) -> dict[str, Array]:
     """Read pitch classes from what stands above the spectrum's local mean."""
     spectrum = ratio(spectrum, spectrum.max(1, keepdims=True))
-    root = np.sqrt(spectrum + 1e-3)
-    running = np.pad(root, ((0, 0), (9, 8)), "edge").cumsum(1)
-    peaks = np.maximum(root - (running[:, 17:] - running[:, :-17]) / 17, 0)
+    root = (spectrum**2 + _MASKING * _local_mean(spectrum**2) + 1e-5) ** 0.25
+    peaks = np.maximum(root - _local_mean(root), 0)
     above, total = (np.add.reduceat(x, _OCTAVE_EDGES, 1)[:, :-1] for x in (peaks, root))
     return {name: peaks**2 @ _filters()[name] for name in ("chroma", "bass")} | {
         "peakiness": above / total

@@ -104,8 +104,9 @@ class Dataset:
 
         return self._described(kind, "crops", windows)
 
-    def samples(self, kind: str, chosen: Array) -> Samples:
-        crops = self.crops(kind)
+    def samples(self, kind: str, chosen: Array, *, frames: bool) -> Samples:
+        """Return the crops of the chosen examples. Their `frames` are large, so are optional."""
+        crops = self.crops(kind) if frames else self.crops(kind).without_frames()
         return self.targets_for(crops.rows(chosen[crops.owner]))
 
     def targets_for(self, windows: Windows) -> Samples:

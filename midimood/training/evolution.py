@@ -6,11 +6,12 @@ draws every generation's entries first, and never builds an individual that no o
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from random import Random
 
 import numpy as np
 
-from midimood.training.genes import Chromosome, Genome
+from midimood.training.genes import Chromosome, Crossing, Genome
 
 Fitness = Callable[[Chromosome], float]
 Generation = Mapping[int, tuple[float, Chromosome]]  # fitness and chromosome, by slot
@@ -29,9 +30,9 @@ class Evolution:
     def _random(self, generation: int, slot: int) -> Random:
         return Random((self.seed * 1_000_003 + generation) * 1_000_003 + slot)
 
-    def _crossings(self, generation: int) -> list[tuple[int, int] | None]:
+    def _crossings(self, generation: int) -> list[Crossing]:
         random = self._random(generation, self.population + 1)
-        return [self.genome.crossing(random) for _ in range(self.population // 2)] + [None]
+        return [self.genome.crossing(random) for _ in range(self.population // 2)] + [[]]
 
     def _first(self, slots: Iterable[int]) -> Generation:
         born = {slot: self.genome.random(self._random(0, slot)) for slot in slots}
@@ -41,15 +42,15 @@ class Evolution:
         self,
         generation: int,
         slots: Iterable[int],
-        crossings: list[tuple[int, int] | None],
+        crossings: list[Crossing],
         parent: Callable[[int], Chromosome],
         best: tuple[float, Chromosome],
     ) -> Generation:
         children = {0: best}
         for slot in filter(None, slots):
             child = parent(slot)
-            if stretch := crossings[slot // 2]:
-                child = self.genome.crossed(child, parent(slot ^ 1), stretch)
+            if crossing := crossings[slot // 2]:
+                child = self.genome.crossed(child, parent(slot ^ 1), crossing)
             child = self.genome.varied(child, self._random(generation, slot))
             children[slot] = self.fitness(child), child
         return children
@@ -71,27 +72,27 @@ class Evolution:
         """Select by tournaments of two. Without `lazy`, everyone is built, to the same end."""
         everyone = range(self.population)
         shape = (self.generations, self.population, 2)
-        entries = np.random.default_rng(self.seed).integers(self.population, size=shape).tolist()
+        entries = np.random.default_rng(self.seed).integers(self.population, size=shape)
         crossings = [self._crossings(generation) for generation in range(self.generations)]
-        needed = [list(everyone)]
+        needed = [np.arange(self.population)]
         for generation in range(self.generations - 1, 0, -1):
-            children = [slot for slot in needed[0] if slot]
-            tournaments = children + [
-                slot ^ 1 for slot in children if crossings[generation][slot // 2]
-            ]
+            children = needed[0][1:]
+            mated = np.array([bool(x) for x in crossings[generation]])[children // 2]
             needed.insert(
-                0, sorted({0}.union(*(entries[generation][slot] for slot in tournaments)))
+                0, np.union1d(0, entries[generation, np.r_[children, children[mated] ^ 1]])
             )
-        living = self._first(needed[0] if lazy else everyone)
+        living = self._first(needed[0].tolist() if lazy else everyone)
         for generation in range(1, self.generations):
-
-            def winner(slot: int, at: int = generation, among: Generation = living) -> Chromosome:
-                return _fittest(among, entries[at][slot])[1]
-
-            slots = needed[generation] if lazy else everyone
-            best = _fittest(living, needed[generation - 1])
+            winner = partial(_winner, living, entries[generation].tolist())
+            slots = needed[generation].tolist() if lazy else everyone
+            best = _fittest(living, needed[generation - 1].tolist())
             living = self._next(generation, slots, crossings[generation], winner, best)
         return _fittest(living, everyone)[1]
+
+
+def _winner(generation: Generation, entries: list[list[int]], slot: int) -> Chromosome:
+    first, second = generation[entries[slot][0]], generation[entries[slot][1]]
+    return (first if first[0] >= second[0] else second)[1]
 
 
 def _fittest(generation: Generation, slots: Iterable[int]) -> tuple[float, Chromosome]:

@@ -65,8 +65,8 @@ def _visible(
         raise OptionError(
             f"no feature family is called {unknown.pop()!r}: use {', '.join(sorted(families))}"
         )
-    if "marsyas" in families and arch in _PAPERS_AUDIO:
-        names = tuple(name for name in names if name.startswith(_PAPERS_AUDIO[arch]))
+    if "marsyas" in families:
+        names = tuple(name for name in names if name.startswith(_PAPERS_AUDIO.get(arch, "audio.")))
     if not ARCHITECTURES[arch].reads_frames:
         frames = ()
     elif not settings.get("pooled"):
@@ -154,7 +154,7 @@ def fit_input(data: Dataset, kind: str, chosen: Array, recipe: Recipe) -> Model:
     """Fit a model of one kind of input on the chosen examples."""
     arch = recipe.arch_for(kind, rated=not data.classes)
     start = Start.of(recipe, kind, data.classes)
-    samples = data.samples(kind, chosen)
+    samples = data.samples(kind, chosen, frames=ARCHITECTURES[arch].reads_frames)
     ranges = start.card.ranges if start else doubts.usual_ranges(samples.description)
     card = replace(blank_card(arch, (kind,), data, chosen & data.has(kind), start), ranges=ranges)
     if kind == "notes":
@@ -197,6 +197,6 @@ def usual_errors(errors: Array) -> list[float]:
 def _averages(samples: Samples) -> dict[str, float]:
     description, weight = samples.description, samples.weight.astype("f4")
     channels = weight @ description.frames.sum(1)
-    means = [*(weight @ description.features / weight.sum()), *(channels / channels[0])]
+    means = [*(weight @ description.features / weight.sum()), *(channels / channels[:1])]
     names = [*description.names, *(f"frames:{name}" for name in description.frame_names)]
     return {name: float(f"{mean:.5g}") for name, mean in zip(names, means, strict=True)}

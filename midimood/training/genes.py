@@ -12,6 +12,7 @@ from typing import Any, TypeAlias, TypeVar
 Symbol: TypeAlias = str | int
 Gene: TypeAlias = tuple[Symbol, ...]
 Chromosome: TypeAlias = tuple[Gene, ...]
+Crossing: TypeAlias = list[slice]
 T = TypeVar("T")
 
 FUNCTIONS = ("+", "-", "*", "min", "max")  # all take two arguments
@@ -57,21 +58,22 @@ class Genome:
         places = range(self.length)
         return tuple(tuple(self._symbol(at, random) for at in places) for _ in range(self.genes))
 
-    def crossing(self, random: Random) -> tuple[int, int] | None:
-        """Draw the stretch of symbols that two parents swap, if they swap any."""
-        chance, total = random.random(), self.genes * self.length
-        if chance < _ONE_POINT:
-            return random.randrange(1, total), total
-        if chance < _ONE_POINT + _TWO_POINT:
-            first, last = sorted(random.sample(range(total), 2))
-            return first, last
-        if chance < _ONE_POINT + _TWO_POINT + _WHOLE_GENE:
-            return (first := random.randrange(self.genes) * self.length), first + self.length
-        return None
+    def crossing(self, random: Random) -> Crossing:
+        """Draw the stretches of symbols that two parents swap; half the time there are none."""
+        stretches, total = [], self.genes * self.length
+        if random.random() < _ONE_POINT:
+            stretches.append(slice(random.randrange(1, total), total))
+        if random.random() < _TWO_POINT:
+            stretches.append(slice(*sorted(random.sample(range(total), 2))))
+        if random.random() < _WHOLE_GENE:
+            first = random.randrange(self.genes) * self.length
+            stretches.append(slice(first, first + self.length))
+        return stretches
 
-    def crossed(self, parent: Chromosome, mate: Chromosome, stretch: tuple[int, int]) -> Chromosome:
-        own, other = list(sum(parent, ())), sum(mate, ())
-        own[slice(*stretch)] = other[slice(*stretch)]
+    def crossed(self, parent: Chromosome, mate: Chromosome, crossing: Crossing) -> Chromosome:
+        own, other = list(sum(parent, ())), list(sum(mate, ()))
+        for stretch in crossing:
+            own[stretch], other[stretch] = other[stretch], own[stretch]
         return tuple(tuple(own[at : at + self.length]) for at in range(0, len(own), self.length))
 
     def varied(self, chromosome: Chromosome, random: Random) -> Chromosome:

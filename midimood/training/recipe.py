@@ -28,7 +28,7 @@ _RGRU = _NETWORK | {  # the numbers are the best trial in datasets/red-fox-searc
     "penalty": 0.0257,
     "sequence_share": 0.509,
 }
-_EVOLUTION = {"population": 120, "generations": 80, "genes": 4, "head": 3, "most_features": 12}
+_EVOLUTION = {"population": 120, "generations": 150, "genes": 4, "head": 3, "most_features": 12}
 _REGRESSORS = (
     "ridge",
     "lasso",

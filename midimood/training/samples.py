@@ -56,7 +56,8 @@ class Samples:
     @property
     def scarcity(self) -> float:
         """How much harder to regularise than with the bundled model's amount of data."""
-        return (_USUAL_EXAMPLES / len(set(self.targeted().example.tolist()))) ** 0.5
+        examples = self.example[self.label >= 0] if self.classes else self.example
+        return (_USUAL_EXAMPLES / len(set(examples.tolist()))) ** 0.5
 
     def inner_splits(self, count: int, seed: int) -> list[tuple[Array, Array]]:
         """Return grouped (training, held-out) rows, for choices made inside one fit."""

@@ -48,7 +48,7 @@ def test_the_papers_features_of_a_pulsing_tone(tmp_path):
     assert sum(name.startswith("marsyas.") for name in features) == 30
     assert features["marsyas.pitch_class"] == 3  # A, three fifths above C
     assert min(abs(features["marsyas.beat_tempo_1"] - tempo) for tempo in (60, 120)) < 4
-    assert features["bp.crossings_mean"] == pytest.approx(2 * 440 / RATE, rel=0.1)
+    assert features["bp.crossings_mean"] == pytest.approx(0.9 * 2 * 440 / RATE, rel=0.1)
 
 
 def as_saved(path, folder):

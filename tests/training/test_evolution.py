@@ -25,7 +25,7 @@ def test_variation_keeps_genes_well_formed(seed, head, genes):
     genome, random = Genome(5, head, genes), Random(seed)
     chromosome = genome.random(random)
     for _ in range(30):
-        stretch = genome.crossing(random) or (0, 0)
+        stretch = genome.crossing(random)
         chromosome = genome.varied(
             genome.crossed(chromosome, genome.random(random), stretch), random
         )

@@ -58,10 +58,9 @@ def _parsed(path: files.PathLike) -> Any:
     data, form = files.read_bytes(path), _FORMATS.get(files.suffix(path), "musicxml")
     text = files.read_text(path) if form != "musicxml" else None
     try:
-        if zipfile.is_zipfile(io.BytesIO(data)):
-            limits.check_bytes(
-                sum(x.file_size for x in zipfile.ZipFile(io.BytesIO(data)).infolist())
-            )
+        if zipfile.is_zipfile(archive := io.BytesIO(data)):
+            limits.check_bytes(sum(x.file_size for x in zipfile.ZipFile(archive).infolist()))
+            text = converter.ArchiveManager(path).getData()
         with warnings.catch_warnings(), contextlib.redirect_stderr(io.StringIO()):
             warnings.simplefilter("ignore")  # music21 remarks on engraving that does not sound
             if text is not None:
