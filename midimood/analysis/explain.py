@@ -18,7 +18,7 @@ from midimood.music import Source
 
 Values = Mapping[str, float]
 _NOTE_NAMES = ("C", "C#", "D", "Eb", "E", "F", "F#", "G", "Ab", "A", "Bb", "B")
-_LEAST_EFFECT = 0.005
+_LEAST_EFFECT = 0.006
 _MOST_WINDOWS = 48  # of a long piece, evenly spaced
 
 

@@ -27,6 +27,7 @@ ModelLike: TypeAlias = "Model | files.PathLike | None"
 
 Run: TypeAlias = Callable[[Mapping[str, Array]], Array]
 _LEAST_PROBABILITY = 1e-4
+_SURE_DEGREE = 0.7  # how far along each axis a certain quadrant is taken to lie
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,9 +78,8 @@ class Model:
         if not card.classes:
             return np.hstack([_quadrant_odds(degrees / card.errors), degrees])
         probabilities = tempered(raw[:, : len(card.classes)], card.temperature)
-        if not card.degrees:
-            degrees = probabilities @ SIGNS if card.on_plane else np.zeros((len(raw), 2))
-        return np.hstack([probabilities, degrees])
+        leaning = _SURE_DEGREE * probabilities @ SIGNS if card.on_plane else np.zeros((len(raw), 2))
+        return np.hstack([probabilities, (degrees + leaning) / 2 if card.degrees else leaning])
 
     def require_plane(self, purpose: str) -> None:
         """Refuse a model of a user's own classes for work on valence and arousal."""
