@@ -45,3 +45,9 @@ def digest_of(content: bytes) -> str:
     import hashlib
 
     return hashlib.sha256(content).hexdigest()[:16]
+
+
+def spread_over(count: int, most: int | None) -> Array:
+    """Return the indices of `count` things or, if they are more than `most`, an even sample."""
+    chosen = count if most is None else min(count, most)
+    return ((np.arange(chosen) + 0.5) * count / chosen).astype(int)

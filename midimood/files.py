@@ -15,6 +15,7 @@ PathLike: TypeAlias = str | os.PathLike[str]
 MIDI_SUFFIXES = frozenset({".mid", ".midi", ".kar", ".rmi", ".smf"})
 SCORE_SUFFIXES = frozenset({".musicxml", ".mxl", ".xml", ".krn", ".abc"})
 AUDIO_SUFFIXES = frozenset({".wav", ".flac", ".mp3", ".ogg", ".oga", ".opus", ".aif", ".aiff"})
+MUSIC_SUFFIXES = MIDI_SUFFIXES | SCORE_SUFFIXES | AUDIO_SUFFIXES
 PICTURE_SUFFIXES = frozenset({".png", ".jpg", ".jpeg", ".webp", ".bmp", ".gif", ".tif", ".tiff"})
 
 
@@ -96,8 +97,13 @@ def writing(path: PathLike) -> Iterator[None]:
         raise WriteError(f"cannot write {path}: {error.strerror or error}") from error
 
 
-def check_output(path: PathLike, inputs: Iterable[object] = ()) -> None:
-    """Refuse, before any long work, an output that is an input or has nowhere to go."""
+def check_output(
+    path: PathLike, inputs: Iterable[object] = (), suffixes: Collection[str] = MUSIC_SUFFIXES
+) -> None:
+    """Refuse, before any long work, an output that is an input or has nowhere to go.
+
+    Under a folder among the `inputs`, the files with one of `suffixes` are inputs too.
+    """
     target = Path(path)
     with writing(path):
         if target.is_dir():
@@ -107,18 +113,17 @@ def check_output(path: PathLike, inputs: Iterable[object] = ()) -> None:
         if not target.exists():
             return
         for source in inputs:
-            if isinstance(source, str | os.PathLike) and _is_or_holds(Path(source), target):
+            if isinstance(source, str | os.PathLike) and _is_or_holds(
+                Path(source), target, suffixes
+            ):
                 raise WriteError(f"will not overwrite the input {path}")
 
 
-def _is_or_holds(source: Path, target: Path) -> bool:
+def _is_or_holds(source: Path, target: Path, suffixes: Collection[str]) -> bool:
     if not os.path.exists(source):  # noqa: PTH110
         return False
-    music = (
-        suffix(target.resolve())
-        in MIDI_SUFFIXES | SCORE_SUFFIXES | AUDIO_SUFFIXES | PICTURE_SUFFIXES
-    )
-    return target.samefile(source) or (music and source.is_dir())
+    inside = source.resolve() in target.resolve().parents
+    return target.samefile(source) or (inside and suffix(target.resolve()) in suffixes)
 
 
 @contextmanager

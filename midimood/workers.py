@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 _CHUNK_SOURCES, _CHUNK_BYTES = 32, 2**19
+_LONGEST_QUEUE = 600  # seconds
 _MIDI_PATIENCE, _PATIENCE_PER_MB, _OTHER_PATIENCE = 20, 5, 900
 
 
@@ -62,7 +63,7 @@ def map_in_order(
     if jobs < 1:
         raise OptionError("jobs must be at least 1")
     chunks = _chunks(sources)
-    if executor is None:
+    if executor is None and timeout is None:
         first = list(islice(chunks, 1 if jobs == 1 else 2))
         chunks = chain(first, chunks)
         if len(first) < 2:
@@ -149,6 +150,7 @@ class _Crew(Generic[T]):
                 if not queue:
                     return
                 chunk, future = queue.popleft()
+                self._wait_for_turn(future, [later for _, later in queue])
                 outcome = self._await(chunk, future)
                 if isinstance(outcome, Failure):
                     outcome = [self._alone(source) for source in chunk]
@@ -158,6 +160,15 @@ class _Crew(Generic[T]):
             for _, future in queue:
                 future.cancel()
             self._dismiss()
+
+    def _wait_for_turn(self, future: Future[Any], later: list[Future[Any]]) -> None:
+        """Let a lent executor finish other people's work. Dask never says that a task has begun."""
+        from concurrent.futures import wait
+
+        for _ in range(_LONGEST_QUEUE if self._lent else 0):
+            if future.running() or any(x.done() for x in (future, *later)):
+                return
+            wait([future], 1)
 
     def _alone(self, source: Any) -> T | Failure:
         outcome = self._await([source], self._submit([source]))

@@ -67,3 +67,12 @@ def test_dask_with_a_worker_killed_midway(cli):
         )
     assert words == ["sad", "happy"] * 400
     assert [record["quadrant"] for record in outcome.records] == ["Q3", "Q1"]
+
+
+def test_waiting_in_a_busy_executors_queue_is_no_hang():
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(time.sleep, 2)
+        assert list(map_in_order(doubled_unless_fatal, [1, 2], executor=pool, timeout=0.5)) == [
+            2,
+            4,
+        ]

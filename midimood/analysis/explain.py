@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from midimood.analysis.subject import Subject
-from midimood.arrays import Array
+from midimood.arrays import Array, spread_over
 from midimood.description import Description
 from midimood.errors import ModelError
 from midimood.features.batches import Windows, describe_windows, pool, whole
@@ -152,7 +152,7 @@ def explain(source: Source, *, model: ModelLike = None) -> Explanation:
         )
     windows = Windows.join(list(describe_windows("notes", [piece], [whole("notes", piece)])))
     [mood] = weigh(chosen, [windows], 1).moods(chosen.card, [piece.warnings])
-    some = windows.rows(slice(None, None, -(-len(windows.owner) // _MOST_WINDOWS)))
+    some = windows.rows(spread_over(len(windows.owner), _MOST_WINDOWS))
     description, answer = some.description, chosen.card.answers.index(mood.quadrant or mood.label)
 
     def mean(values: Array) -> Array:

@@ -23,7 +23,8 @@ MEMORY_SECONDS = 12.0
 _MOST_NOTES, _FEWEST_NOTES = 1500, 4
 _SETTLING_SECONDS = 2.0
 _LEAD = 0.1  # that another mood needs before the lights change
-_ONSET, _RELEASE = 0, 1
+_LONGEST_HELD = 60.0  # after which a note counts as stuck
+_ONSET, _RELEASE, _CHANNEL = 0, 1, 4
 
 
 @dataclass(frozen=True)
@@ -93,11 +94,13 @@ class _Keyboard:
                 note[_RELEASE] = time
 
     def recent(self, now: float) -> Piece | None:
-        while self._notes and self._notes[0][_ONSET] < now - MEMORY_SECONDS:
-            self._notes.popleft()
-        if len(self._notes) < _FEWEST_NOTES:
+        table, start = np.array(self._notes).reshape(-1, 7), now - MEMORY_SECONDS
+        held = (table[:, _RELEASE] > start) & (table[:, _CHANNEL] != ev.DRUM_CHANNEL)
+        table = table[table[:, _ONSET] >= np.where(held, now - _LONGEST_HELD, start)]
+        if len(table) < _FEWEST_NOTES:
             return None
-        onset, release, pitch, velocity, channel, program, gain = np.array(self._notes).T
+        onset, release, pitch, velocity, channel, program, gain = table.T
+        onset = np.maximum(onset, start)
         drum = channel == ev.DRUM_CHANNEL
         piece = Piece.from_notes(
             onset,

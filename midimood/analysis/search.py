@@ -20,7 +20,7 @@ from midimood.analysis.wishes import Wish, WishLike
 from midimood.arrays import digest_of
 from midimood.errors import OptionError
 from midimood.inference.classifying import classify_chunk, find_music
-from midimood.inference.model import BUNDLED, Model, ModelLike, load_model
+from midimood.inference.model import BUNDLED, Model, ModelLike, named_model
 from midimood.mood import Mood
 from midimood.workers import Failure, attempt, map_in_order
 
@@ -104,7 +104,7 @@ def search(
     wish = Wish.of(mood)
     if top < 1:
         raise OptionError("top must be at least 1")
-    chosen = None if model is None or model == "bundled" else load_model(model)
+    chosen = named_model(model)
     if chosen:
         chosen.require_plane("a search")
     found = find_music(*([paths] if isinstance(paths, str | os.PathLike) else paths), model=chosen)

@@ -10,7 +10,7 @@ from midimood.analysis.edits import EDITS, Editor, Plan, tempo_factor
 from midimood.analysis.rewriting import rewritten
 from midimood.analysis.subject import Subject
 from midimood.analysis.wishes import Wish, WishLike, scores_of
-from midimood.arrays import Array
+from midimood.arrays import Array, spread_over
 from midimood.errors import OptionError
 from midimood.features.batches import describe_windows, whole
 from midimood.features.inputs import medium_of
@@ -95,18 +95,12 @@ class _Trials:
         size = max(200_000 // len(self._sounding), 1)  # of the copies held at once
         for first in range(0, len(plans), size):
             pieces = [self._piece(plan) for plan in plans[first : first + size]]
-            spans = [_evenly(whole(kind, piece), most) for piece in pieces]
+            spans = [x[spread_over(len(x), most)] for x in (whole(kind, piece) for piece in pieces)]
             verdicts = weigh(
                 self._subject.model, describe_windows(kind, pieces, spans), len(pieces)
             )
             rows += map(scores_of, verdicts.moods(self._subject.model.card, [()] * len(pieces)))
         return np.array(rows)
-
-
-def _evenly(windows: Array, most: int | None) -> Array:
-    if most is None or len(windows) <= most:
-        return windows
-    return windows[((np.arange(most) + 0.5) * len(windows) / most).astype(int)]
 
 
 def _size(plan: Plan) -> float:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -12,9 +13,10 @@ import numpy as np
 from midimood.analysis.subject import Subject
 from midimood.arrays import Array, run_starts
 from midimood.errors import OptionError
+from midimood.features.batches import describe_windows, whole
 from midimood.features.inputs import reader
 from midimood.features.windows import split_evenly
-from midimood.inference.judging import judge, to_mood, window_scores
+from midimood.inference.judging import to_mood, weigh, window_scores
 from midimood.inference.model import ModelLike
 from midimood.mood import Mood
 from midimood.music import Piece, Source, read_events
@@ -92,7 +94,15 @@ def timeline(source: Source, *, model: ModelLike = None, turn_cost: float = TURN
     card, piece = subject.model.card, subject.piece
     stretches = reader(subject.kind).stretches(subject.material)
     times, scores = _curve(subject, stretches)
-    [overall] = judge(subject.model, [{subject.kind: subject.material}])
+    windows = describe_windows(
+        subject.kind, [subject.material], [whole(subject.kind, subject.material)]
+    )
+    verdicts = weigh(subject.model, windows, 1)
+    [overall], [(kept, _)] = (
+        verdicts.moods(card, [subject.material.warnings]),
+        verdicts.doubts(card),
+    )
+    named = partial(to_mood, card, warnings=overall.warnings, kept=kept)
 
     def bar(time: float) -> int | None:
         return piece.grid.bar_at(time) if piece else None
@@ -111,12 +121,12 @@ def timeline(source: Source, *, model: ModelLike = None, turn_cost: float = TURN
             round(start, 3),
             round(end, 3),
             bar(start),
-            to_mood(card, own) if len(parts) > 1 else overall,
+            named(own) if len(parts) > 1 else overall,
         )
         for start, end, own in parts
     ]
     frames = [
-        Frame(round(t, 3), bar(t), to_mood(card, row))
+        Frame(round(t, 3), bar(t), named(row))
         for t, row in zip(times.tolist(), scores, strict=True)
     ]
     return Timeline(overall, tuple(sections), tuple(frames), piece)

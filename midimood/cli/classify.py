@@ -14,7 +14,7 @@ from midimood.cli import output as out
 from midimood.errors import OptionError, ReadError, needs_extra
 from midimood.features.inputs import medium_of
 from midimood.inference.classifying import classify, classify_many, find_music
-from midimood.inference.model import load_model
+from midimood.inference.model import named_model
 from midimood.mood import QUADRANTS, Mood
 from midimood.workers import Failure
 
@@ -77,8 +77,8 @@ def command(
     timeout: float | None,
 ) -> int:
     """Tell the mood of files, of everything under folders, or of standard input (-)."""
-    options.check_outputs([output], [*paths, model, lyrics, audio])
-    chosen = None if model in (None, "bundled") else load_model(model)
+    chosen = named_model(model)
+    options.check_outputs([output], [*paths, model, lyrics, audio], chosen.media if chosen else ())
     further = {medium: path for medium, path in (("lyrics", lyrics), ("audio", audio)) if path}
     if further and (len(paths) > 1 or os.path.isdir(paths[0])):  # noqa: PTH112
         raise click.UsageError("--lyrics and --audio belong to one song")

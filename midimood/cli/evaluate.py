@@ -40,7 +40,16 @@ def command(
     Several --arch are compared on the same folds.
     """
     corpus, plans = recipes.recipes_from(given, several=True)
-    if model and (given["arch"] or given["start_from"] or given["also_train_on"]):
+    training = (
+        "arch",
+        "inputs",
+        "also_train_on",
+        "without",
+        "settings",
+        "hyperparameters",
+        "start_from",
+    )
+    if model and (keep_models or repeats > 1 or any(given[name] for name in training)):
         raise click.UsageError("--model scores a finished model, so it takes no recipe")
     folder, official = files.make_folder(output), split == "official"
     files.check_output(folder / "predictions.csv", [given["data"]])

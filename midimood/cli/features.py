@@ -40,8 +40,8 @@ def command(
         return 0
     if not paths:
         raise click.UsageError("name files or folders, or give --list")
-    options.check_outputs([output], list(paths))
     kind = kind or inputs.medium_of(paths[0])
+    options.check_outputs([output], list(paths), [kind])
     names, again = tee(files.find_files(paths, inputs.suffixes_in_folders([kind])))
     rows = map_in_order(partial(extract_chunk, kind=kind), map(options.source_of, again), jobs=jobs)
     form, count, failures = out.format_for(form, output, "csv"), 0, 0

@@ -2,7 +2,7 @@
 
 import click
 
-from midimood.analysis.lights import Palette, lights
+from midimood.analysis.lights import HOLD_SECONDS, Palette, lights
 from midimood.analysis.timeline import timeline
 from midimood.cli import options
 from midimood.cli import output as out
@@ -11,7 +11,7 @@ from midimood.cli import output as out
 @click.command("lights")
 @options.song
 @options.palette
-@options.hold
+@options.hold(HOLD_SECONDS)
 @click.option(
     "--fps",
     type=click.IntRange(1, 100),

@@ -5,7 +5,7 @@ from contextlib import suppress
 import click
 
 from midimood.analysis import streams
-from midimood.analysis.lights import Palette
+from midimood.analysis.lights import HOLD_SECONDS, Palette
 from midimood.analysis.live import live
 from midimood.cli import options
 from midimood.cli import output as out
@@ -25,7 +25,7 @@ from midimood.music import read
     help="Replay this many times as fast.",
 )
 @options.palette
-@options.hold
+@options.hold(HOLD_SECONDS)
 @options.model
 @options.results
 def command(

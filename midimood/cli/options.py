@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -10,6 +10,7 @@ import click
 
 from midimood import files, limits
 from midimood.errors import ReadError
+from midimood.features.inputs import KINDS
 from midimood.mood import Quadrant
 from midimood.workers import usable_cores
 
@@ -50,13 +51,13 @@ jobs = click.option(
     help="Processes; by default, one a core.",
 )
 palette = click.option("--palette", metavar="FILE", help="A TOML file of colours for the moods.")
-hold = click.option(
-    "--hold",
-    type=click.FloatRange(0),
-    default=8.0,
-    show_default=True,
-    help="Seconds that a look must stand.",
-)
+
+
+def hold(default: float) -> Decorator:
+    words = "Seconds that a look must stand."
+    return click.option(
+        "--hold", type=click.FloatRange(0), default=default, show_default=True, help=words
+    )
 
 
 def source_of(path: str) -> str | bytes:
@@ -73,13 +74,15 @@ def about(path: str) -> Iterator[None]:
         raise ReadError(f"{path}: {error}") from error
 
 
-def check_outputs(outputs: list[str | None], inputs: list[Any]) -> None:
+def check_outputs(outputs: list[str | None], inputs: list[Any], kinds: Iterable[str] = ()) -> None:
     """Refuse, before any work, outputs that would land on an input or on each other."""
-    named = [path for path in outputs if path not in (None, "-")]
-    if len(set(named)) < len(named):
+    named = [path for path in outputs if path and path != "-"]
+    if len(set(map(os.path.realpath, named))) < len(named):
         raise click.UsageError("two outputs have the same name")
-    for path in filter(None, named):
-        files.check_output(path, inputs)
+    for path in named:
+        files.check_output(
+            path, inputs, files.MUSIC_SUFFIXES.union(*(KINDS[x].suffixes for x in kinds))
+        )
 
 
 def names_a_file(mood: str) -> bool:

@@ -49,6 +49,8 @@ class Earlier:
             if self._csv
             else json.loads(row)
         )
+        if "error" not in record and list(records.flattened(record)) != self._columns[:-1]:
+            raise ValueError
         self._done[hash(record["path"])] += 1
         self.failures += bool(record.get("error"))
 

@@ -5,8 +5,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from midimood.mood import QUADRANTS
-
 
 @dataclass(frozen=True, eq=False)
 class Example:
@@ -49,9 +47,8 @@ class Corpus:
 
     @property
     def classes(self) -> tuple[str, ...]:
-        """The class names: all four quadrants if the labels are quadrants, none for ratings."""
-        labels = {example.label for example in self.examples if example.label is not None}
-        return QUADRANTS if labels and labels <= set(QUADRANTS) else tuple(sorted(labels))
+        """The class names, in order; none for ratings."""
+        return tuple(sorted({x.label for x in self.examples if x.label is not None}))
 
     @property
     def media(self) -> tuple[str, ...]:

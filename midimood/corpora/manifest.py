@@ -32,8 +32,12 @@ def from_folders(folder: Path) -> Corpus:
     for kind in KINDS.values():
         found = [(path, x.name) for x in classes for path in find_files([x], kind.suffixes)]
         if found:
+            if empty := sorted({x.name for x in classes} - {label for _, label in found}):
+                raise DataError(
+                    f"{folder / empty[0]} holds no {kind.medium}, unlike the other classes"
+                )
             examples = [Example(path, {kind.medium: path}, path, label) for path, label in found]
-            return Corpus(str(folder), _with_tidy_labels(examples))
+            return Corpus(f"{folder}{os.sep}", _with_tidy_labels(examples))
     raise DataError(f"{folder} holds no folders of music, one for each class")
 
 

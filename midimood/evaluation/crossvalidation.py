@@ -1,8 +1,8 @@
-"""Grouped cross-validation, and scoring a finished model."""
+"""Grouped cross-validation."""
 
 import time
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,37 +13,12 @@ from midimood.arrays import Array, digest_of
 from midimood.corpora import Corpus, load_corpus
 from midimood.corpora.folds import assign_folds
 from midimood.errors import DataError, OptionError
-from midimood.evaluation.metrics import measure
-from midimood.evaluation.predictions import AXES, Predictions
-from midimood.features.inputs import KINDS
-from midimood.inference.model import ModelLike, load_model
+from midimood.evaluation.outcome import Evaluation, concluded, predictions_for, versions
+from midimood.evaluation.predictions import Predictions
 from midimood.training import graphs, trainer
 from midimood.training.dataset import Dataset
 from midimood.training.recipe import Recipe
 from midimood.training.scoring import answers
-
-
-@dataclass(frozen=True, eq=False)
-class Evaluation:
-    """One model's predictions, their scores, and how they were obtained (`metrics["protocol"]`).
-
-    `deadpan` holds the same for deadpan copies of the test examples, if they were asked for.
-    """
-
-    predictions: Predictions
-    metrics: dict[str, Any]
-    deadpan: "Evaluation | None" = None
-
-    @property
-    def headline(self) -> str:
-        """The main scores, in one line."""
-        scores = self.metrics
-        if not self.predictions.classes:
-            line = "{0} RMSE {rmse:.3f}, R2 {r2:.2f}, r {correlation:.2f}"
-            return "; ".join(line.format(axis, **scores[axis]) for axis in AXES)
-        line = "accuracy {accuracy:.3f} ({0:.3f} to {1:.3f}), "
-        line += "macro F1 {macro_f1:.3f}, kappa {kappa:.3f}"
-        return line.format(*scores["accuracy_interval"], **scores)
 
 
 def splits(
@@ -65,42 +40,11 @@ def splits(
             yield repeat, index, test, training
 
 
-def _predictions(data: Dataset, test: Array, repeat: int, fold: int, scores: Array) -> Predictions:
-    truth = data.labels[test]
-    if not data.classes:
-        low, high = data.corpus.scale
-        truth, scores = (
-            low + (x + 1.0) * (high - low) / 2 for x in (data.degrees[test].astype(float), scores)
-        )
-    names = np.array([data.examples[index].name for index in test])
-    places = (np.full(len(test), repeat), np.full(len(test), fold))
-    return Predictions(data.classes, names, data.groups[test], *places, truth, scores.round(5))
-
-
-def _concluded(parts: Mapping[str, list[Predictions]], protocol: dict[str, Any]) -> Evaluation:
-    joined = {name: Predictions.join(own) for name, own in parts.items()}
-    made = {name: Evaluation(x, measure(x) | {"protocol": protocol}) for name, x in joined.items()}
-    return replace(made["plain"], deadpan=made.get("deadpan"))
-
-
 def _fingerprint(data: Dataset, recipe: Recipe, test: Array, training: Array) -> str:
     """Name a fold by all that decides its result, so that a stale one is never resumed."""
-    base = recipe.start_from and digest_of(load_model(recipe.start_from).content)
-    settings = [
-        recipe.settings(recipe.arch_for(kind, rated=not data.classes)) for kind in data.kinds
-    ]
-    plan = replace(recipe, start_from=base, also_train_on=None)
-    facts = (
-        plan,
-        settings,
-        data.classes,
-        data.origins,
-        data.digests,
-        [x.span for x in data.examples],
+    return digest_of(
+        trainer.fingerprint(data, recipe).encode() + test.tobytes() + training.tobytes()
     )
-    seen = [data.plain(kind).description.features.round(2) for kind in data.kinds]
-    arrays = (data.labels, data.degrees, data.groups, test, training, *seen)
-    return digest_of(repr(facts).encode() + b"".join(x.tobytes() for x in arrays))
 
 
 def _fold(
@@ -160,8 +104,8 @@ def evaluate(
     corpus = data.corpus if isinstance(data, Dataset) else load_corpus(data)
     recipe = trainer.completed(recipe or Recipe(), corpus)
     dataset = data if isinstance(data, Dataset) else Dataset(corpus, recipe)
-    trainer.check_size(dataset)
-    parts: dict[str, list[Predictions]] = {name: [] for name in _versions(dataset, deadpan)}
+    trainer.check_scorable(dataset, recipe)
+    parts: dict[str, list[Predictions]] = {name: [] for name in versions(dataset, deadpan)}
     seconds, shared = [], 0
     for repeat, fold, test, training in list(
         splits(dataset, folds, repeats, recipe.seed, official)
@@ -177,7 +121,7 @@ def evaluate(
                 kept = files.make_folder(Path(folder, "models")) / f"repeat{repeat}-fold{fold}.onnx"
         done = _fold(dataset, seeded, test, training, record, kept)
         for name, own in parts.items():
-            own.append(_predictions(dataset, test, repeat, fold, done[name]))
+            own.append(predictions_for(dataset, test, repeat, fold, done[name]))
         seconds.append(float(done["seconds"]))
         shared = max(shared, len(set(dataset.groups[test]) & set(dataset.groups[training])))
         on_fold()
@@ -195,7 +139,7 @@ def evaluate(
         "seed": recipe.seed,
         "seconds_a_fit": round(float(np.mean(seconds)), 2),
     }
-    return _concluded(parts, protocol | ({} if dataset.classes else {"scale": list(corpus.scale)}))
+    return concluded(parts, protocol | ({} if dataset.classes else {"scale": list(corpus.scale)}))
 
 
 def compare(
@@ -216,56 +160,3 @@ def compare(
         own = Path(folder, name) if folder is not None and len(plans) > 1 else folder
         results[name] = evaluate(loaded[1], recipe=plan, folder=own, **options)
     return results
-
-
-def _versions(data: Dataset, deadpan: bool) -> tuple[str, ...]:
-    if deadpan and not {"notes", "roll"} & set(data.kinds):
-        raise OptionError("only notes have deadpan copies")
-    return ("plain", "deadpan") if deadpan else ("plain",)
-
-
-def score_model(
-    data: Corpus | files.PathLike,
-    model: ModelLike,
-    *,
-    official: bool = False,
-    deadpan: bool = False,
-) -> Evaluation:
-    """Score a finished model on a corpus, or on its `official` test split.
-
-    Raises:
-        DataError: The model was trained on one of these pieces, or on its group.
-    """
-    corpus = load_corpus(data)
-    chosen = load_model(model, medium=corpus.media[0])
-    card = chosen.card
-    kinds = [kind for kind in card.inputs if KINDS[kind].medium in corpus.media] or card.inputs
-    if unknown := set(corpus.classes) - set(card.answers):
-        raise DataError(f"{chosen.name} does not know the class {unknown.pop()!r}")
-    recipe = Recipe(inputs=kinds, also_train_on=())
-    dataset = Dataset(replace(corpus, curves=[]), recipe, card.answers if corpus.classes else ())
-    if not corpus.classes:
-        chosen.require_plane("scoring ratings")
-    test = next(splits(dataset, 0, 1, 0, True))[2] if official else np.arange(dataset.scored)
-    digests, groups = set(card.digests), set(card.groups.get(corpus.name, ()))
-    seen = [
-        dataset.examples[index].name
-        for index in test
-        if digests & set(dataset.digests[index]) or dataset.examples[index].group in groups
-    ]
-    if seen:
-        raise DataError(
-            f"{chosen.name} was trained on {len(seen)} of these examples, such as {seen[0]}"
-        )
-    parts = {
-        name: [
-            _predictions(
-                dataset, test, 0, 0, answers(chosen, dataset, test, deadpan=name != "plain")
-            )
-        ]
-        for name in _versions(dataset, deadpan)
-    }
-    split = "official test split" if official else "all examples"
-    return _concluded(
-        parts, {"data": corpus.name, "arch": card.arch, "model": chosen.name, "split": split}
-    )

@@ -32,7 +32,8 @@ def calibration_error(confidence: Array, correct: Array) -> float:
 
 def _macro_f1(cells: Array) -> float:
     table = cells.reshape(round(cells.size**0.5), -1)
-    return float(ratio(2 * table.diagonal(), table.sum(0) + table.sum(1)).mean())
+    sizes = table.sum(0) + table.sum(1)
+    return float(ratio(2 * table.diagonal(), sizes)[sizes > 0].mean())
 
 
 def one_against_rest(predictions: Predictions, index: int) -> dict[str, Any]:

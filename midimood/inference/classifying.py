@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
@@ -11,7 +12,7 @@ from midimood import files
 from midimood.errors import MidimoodError, ModelError, OptionError
 from midimood.features import inputs
 from midimood.inference.judging import Inputs, judge
-from midimood.inference.model import Model, ModelLike, load_model
+from midimood.inference.model import Model, ModelLike, load_model, named_model
 from midimood.mood import Mood
 from midimood.music import Source
 from midimood.workers import Failure, attempt, map_in_order
@@ -109,9 +110,9 @@ def classify_many(
         executor: Any `concurrent.futures` executor, such as a Dask client's `get_executor()`.
         timeout: The seconds after which a worker counts as hung. By default, it suits the files.
     """
-    if isinstance(sources, str | bytes):
+    if isinstance(sources, str | bytes | os.PathLike):
         raise OptionError("classify_many takes many sources: use classify, or find_music(folder)")
-    chosen = None if model is None or model == "bundled" else load_model(model)
+    chosen = named_model(model)
     job = partial(classify_chunk, model=chosen, hummed=hummed)
     return map_in_order(job, sources, jobs=jobs, executor=executor, timeout=timeout)
 
@@ -122,7 +123,6 @@ def find_music(*paths: files.PathLike, model: ModelLike = None) -> Iterator[str]
     By default that is MIDI, with scores and recordings where their extras are installed. Bare
     `.xml` files are passed over, since most are not scores.
     """
-    media = (
-        ("notes", "audio") if model is None or model == "bundled" else load_model(model).media[:1]
-    )
+    chosen = named_model(model)
+    media = chosen.media[:1] if chosen else ("notes", "audio")
     return files.find_files(paths, inputs.suffixes_in_folders(media))

@@ -36,19 +36,22 @@ class Verdicts:
     watched: Array
     seconds: Array
 
+    def doubts(self, card: Card) -> list[tuple[float, list[str]]]:
+        """Return the share of confidence that each keeps, and the reasons for the rest."""
+        rows = zip(self.watched.tolist(), self.seconds.tolist(), strict=True)
+        return [doubts(values, seconds, card.ranges) for values, seconds in rows]
+
     def moods(self, card: Card, warnings: Iterable[Sequence[str]]) -> list[Mood]:
         """Return the moods, less sure where there is reason to doubt them."""
-        moods = []
-        rows = zip(self.scores, self.watched.tolist(), self.seconds.tolist(), warnings, strict=True)
-        for scores, values, seconds, known in rows:
-            kept, reasons = doubts(values, seconds, card.ranges)
-            neutral = np.append(np.full(len(card.answers), 1 / len(card.answers)), [0, 0])
-            moods.append(to_mood(card, neutral + kept * (scores - neutral), (*known, *reasons)))
-        return moods
+        rows = zip(self.scores, self.doubts(card), warnings, strict=True)
+        return [to_mood(card, x, (*known, *reasons), kept) for x, (kept, reasons), known in rows]
 
 
-def to_mood(card: Card, scores: Array, warnings: Sequence[str] = ()) -> Mood:
+def to_mood(card: Card, scores: Array, warnings: Sequence[str] = (), kept: float = 1) -> Mood:
     """Name a row of scores. Valence and arousal are kept inside the likeliest quadrant."""
+    if kept < 1:
+        neutral = np.append(np.full(len(card.answers), 1 / len(card.answers)), [0, 0])
+        scores = neutral + kept * (scores - neutral)
     *odds, valence, arousal = scores.round(DECIMALS).tolist()
     best = int(scores[:-2].argmax())
     name, probabilities = card.answers[best], dict(zip(card.answers, odds, strict=True))

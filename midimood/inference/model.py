@@ -161,3 +161,8 @@ def load_model(model: ModelLike = None, *, medium: str = "notes") -> Model:
             return _open(Path(model).absolute(), status.st_mtime_ns, status.st_size)
     except (ReadError, ModelError) as error:
         raise ModelError(f"the model {model}: {error}") from error
+
+
+def named_model(model: ModelLike) -> Model | None:
+    """Open a model of one's own, or return `None` to let each input pick its bundled model."""
+    return None if model is None or model == "bundled" else load_model(model)

@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from midimood import files
-from midimood.arrays import Array, digest_of, shares
+from midimood.arrays import Array, digest_of, shares, spread_over
 from midimood.description import Description
 from midimood.errors import LimitError, ReadError
 from midimood.media.inception import SIDE, embed
@@ -46,7 +46,7 @@ def load(source: Picture | files.PathLike) -> Picture:
         return source
     if not (frames := list(files.find_files([source], files.PICTURE_SUFFIXES))):
         raise ReadError("holds no pictures")
-    chosen = frames[:: -(-len(frames) // _MOST_FRAMES)]
+    chosen = [frames[index] for index in spread_over(len(frames), _MOST_FRAMES)]
     return Picture(np.mean([_features(_upright(Path(frame))) for frame in chosen], axis=0))
 
 

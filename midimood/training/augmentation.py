@@ -8,12 +8,14 @@ import numpy as np
 from numpy.random import Generator
 
 from midimood.arrays import Array, run_starts
+from midimood.features.excerpts import note_ranges
 from midimood.features.inputs import KINDS, reader
 from midimood.music import Piece
 from midimood.music.controls import SUSTAIN
 
 _CROPS = {"notes": 12, "audio": 4, "eda": 4}
 _CROPS_OF_A_SPAN = 2
+_COPIED_WHOLE = 600  # seconds; of a longer piece, only the rated span is copied
 _LONG_CROP, _SHORT_CROP = (16, 32), (5, 14)
 
 
@@ -111,10 +113,12 @@ def crops(
     Every fourth crop is as short as a timeline's windows, and of notes two in five are exported.
     """
     medium, module = KINDS[kind].medium, reader(kind)
-    stretches = module.stretches(material)
     if medium not in _CROPS:
-        return [(material, stretches)]
-    stretches = np.array([span]) if span else stretches
+        return [(material, module.stretches(material))]
+    stretches = np.array([span]) if span else module.stretches(material)
+    if span and medium == "notes" and material.duration > _COPIED_WHOLE:
+        first, last = note_ranges(material, stretches)[0]
+        material = replace(material, notes=material.notes[max(first - 1, 0) : last + 1])
     lengths, made = stretches[:, 1] - stretches[:, 0], []
     for turn in range(_CROPS_OF_A_SPAN if span else _CROPS[medium]):
         copy, factor = material, 1.0

@@ -12,6 +12,7 @@ from midimood.corpora.folds import merge_groups
 from midimood.errors import DataError, ReadError
 from midimood.features import inputs
 from midimood.features.batches import Windows, describe_windows, whole
+from midimood.inference.model import Model
 from midimood.training import augmentation
 from midimood.training.recipe import BUNDLED_CORPORA, Recipe
 from midimood.training.samples import Samples
@@ -50,7 +51,10 @@ class Dataset:
             [digest for _, digest in filter(None, loaded)]
             for loaded in zip(*self.materials.values(), strict=True)
         ]
-        self.groups = np.array(merge_groups([x.group for x in self.examples], self.digests))
+        ties = [
+            [x.group.casefold(), *own] for x, own in zip(self.examples, self.digests, strict=True)
+        ]
+        self.groups = np.array(merge_groups([x.group for x in self.examples], ties))
         numbers: dict[str | None, int] = {name: index for index, name in enumerate(self.classes)}
         self.labels = np.array([numbers.get(x.label, -1) for x in self.examples])
         self.degrees = np.array([x.degrees or (np.nan, np.nan) for x in self.examples], np.float32)
@@ -75,6 +79,22 @@ class Dataset:
     def outside(self, held_out: Array) -> Array:
         """Mark every example that shares no group with those numbered."""
         return ~np.isin(self.groups, self.groups[held_out])
+
+    def refuse_seen(self, model: Model, numbers: Array) -> None:
+        """Refuse to score examples whose piece or group a model was trained on."""
+        known = {
+            *model.card.digests,
+            *(x.casefold() for own in model.card.groups.values() for x in own),
+        }
+        seen = [
+            self.examples[i].name
+            for i in numbers
+            if known & {self.examples[i].group.casefold(), *self.digests[i]}
+        ]
+        if seen:
+            raise DataError(
+                f"{model.name} was trained on {len(seen)} of these examples, such as {seen[0]}"
+            )
 
     def has(self, kind: str) -> Array:
         return np.array([loaded is not None for loaded in self.materials[kind]])
@@ -152,7 +172,10 @@ def _companions(corpus: Corpus, recipe: Recipe, media: set[str]) -> list[Corpus]
         joint = corpus.name in BUNDLED_CORPORA and recipe.start_from is None
         named = list(BUNDLED_CORPORA) if joint else []
     try:
-        others = {x.name: x for x in map(load_corpus, (x for x in named if x != corpus.name))}
+        others = {
+            x.name: x
+            for x in (load_corpus(y, scale=corpus.scale) for y in named if y != corpus.name)
+        }
     except DataError as error:
         hint = "; or pass --also-train-on none" if recipe.also_train_on is None else ""
         raise DataError(f"{error}{hint}") from error

@@ -24,7 +24,6 @@ from midimood.training.samples import Fitted, Samples
 
 _MIXING = ("melody.pan", "melody.volume", "melody.velocity")  # how a file was mixed, not its mood
 _PAPERS_AUDIO = {"bp": "bp.", "gep": "marsyas.", "rgep": "marsyas."}
-_SHAPE = ("units", "screened", "residual", "pooled")  # what fine-tuning cannot change
 _CALIBRATION_FOLDS = 4
 _TEMPERATURES = np.geomspace(0.25, 8, 101)
 _TEMPERATURE_PRIOR = 4.0  # holds the temperature near 1 when few examples are held out
@@ -60,12 +59,7 @@ def _visible(
 ) -> Description:
     """Return the features and channels that an architecture reads."""
     names, frames = samples.description.names, samples.description.frame_names
-    families = {name.partition(".")[0] for name in (*names, *frames[1:])}
-    if len(recipe.inputs) < 2 and (unknown := set(recipe.without) - families):
-        raise OptionError(
-            f"no feature family is called {unknown.pop()!r}: use {', '.join(sorted(families))}"
-        )
-    if "marsyas" in families:
+    if any(name.startswith("marsyas.") for name in names):
         names = tuple(name for name in names if name.startswith(_PAPERS_AUDIO.get(arch, "audio.")))
     if not ARCHITECTURES[arch].reads_frames:
         frames = ()
@@ -94,7 +88,6 @@ def fit_samples(
     settings = recipe.settings(arch)
     module = import_module(f"midimood.training.{ARCHITECTURES[arch].module}")
     if start:
-        settings |= {name: start.card.hyperparameters[name] for name in _SHAPE}
         seen = samples.description.select(start.card.features, start.card.frames)
     else:
         seen = _visible(arch, settings, samples, recipe)

@@ -118,8 +118,6 @@ class Recipe:
         for name, value in self.hyperparameters.items():
             if name in defaults:
                 _check_setting(name, value, defaults[name])
-            elif len(self.inputs) < 2:
-                raise OptionError(f"{arch} has no setting {name!r}; it has: {', '.join(defaults)}")
         return {name: self.hyperparameters.get(name, value) for name, value in defaults.items()}
 
 

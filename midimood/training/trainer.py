@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from midimood.arrays import Array
-from midimood.corpora import Corpus, load_corpus
+from midimood.arrays import Array, digest_of
+from midimood.corpora import CATALOGUE, Corpus, load_corpus
 from midimood.errors import DataError, OptionError
+from midimood.features.notes import FAMILIES
 from midimood.files import PathLike
 from midimood.inference.model import Model, load_model
 from midimood.training.dataset import Dataset
@@ -14,6 +15,7 @@ from midimood.training.fitting import Start, fit_input
 from midimood.training.fusion import fit_fused
 from midimood.training.recipe import Recipe
 
+_SHAPE = ("units", "screened", "residual", "pooled")
 _FEWEST_GROUPS_OF_A_CLASS, _FEWEST_RATED_GROUPS = 3, 8
 
 
@@ -23,12 +25,29 @@ def completed(recipe: Recipe, corpus: Corpus) -> Recipe:
         None if recipe.start_from is None else load_model(recipe.start_from, medium=corpus.media[0])
     )
     inputs = tuple(dict.fromkeys(recipe.inputs or (base.card.inputs if base else corpus.media[:1])))
+    strays = [x.name for x in corpus.examples if corpus.media[0] not in x.sources]
+    if strays and not recipe.inputs and corpus.name not in CATALOGUE:
+        raise DataError(
+            f"{strays[0]} has no {corpus.media[0]}, unlike the first example: name the --inputs"
+        )
     if base and len(inputs) > 1:
         raise OptionError("a fused model cannot be fine-tuned")
     recipe = replace(recipe, inputs=inputs, start_from=base)
-    for kind in inputs:
-        recipe.settings(recipe.arch_for(kind, rated=not corpus.classes))
-        Start.of(recipe, kind, corpus.classes)
+    archs = [recipe.arch_for(kind, rated=not corpus.classes) for kind in inputs]
+    known = [name for arch in archs for name in recipe.settings(arch)]
+    if unknown := set(recipe.hyperparameters) - set(known):
+        raise OptionError(
+            f"{archs[0]} has no setting {unknown.pop()!r}; it has: {', '.join(known) or 'none'}"
+        )
+    if unknown := set(recipe.without) - set(FAMILIES if "notes" in inputs else ()):
+        raise OptionError(
+            f"no feature family is called {unknown.pop()!r}; notes have {', '.join(FAMILIES)}"
+        )
+    if start := Start.of(recipe, inputs[0], corpus.classes):
+        shape = {name: start.card.hyperparameters[name] for name in _SHAPE}
+        if recipe.without or any(recipe.hyperparameters.get(k, x) != x for k, x in shape.items()):
+            raise OptionError(f"fine-tuning cannot change a model's features, {', '.join(_SHAPE)}")
+        recipe = replace(recipe, hyperparameters={**recipe.hyperparameters, **shape})
     return recipe
 
 
@@ -46,6 +65,31 @@ def check_size(data: Dataset) -> None:
                     f"too few examples: {name!r} has {count} different pieces or groups "
                     f"with {kind}, and needs {least}"
                 )
+
+
+def check_scorable(data: Dataset, recipe: Recipe) -> None:
+    """Refuse data that is too small, or that the model to be fine-tuned has already seen."""
+    check_size(data)
+    if recipe.start_from is not None:
+        data.refuse_seen(load_model(recipe.start_from), np.arange(data.scored))
+
+
+def fingerprint(data: Dataset, recipe: Recipe) -> str:
+    """Name all that decides what a recipe makes of a dataset, so that nothing stale is resumed."""
+    base = recipe.start_from and digest_of(load_model(recipe.start_from).content)
+    settings = [recipe.settings(recipe.arch_for(x, rated=not data.classes)) for x in data.kinds]
+    plan = replace(recipe, start_from=base, also_train_on=None)
+    facts = (
+        plan,
+        settings,
+        data.classes,
+        data.origins,
+        data.digests,
+        [x.span for x in data.examples],
+    )
+    seen = [data.plain(kind).description.features.round(2) for kind in data.kinds]
+    arrays = (data.labels, data.degrees, data.groups, *seen)
+    return digest_of(repr(facts).encode() + b"".join(x.tobytes() for x in arrays))
 
 
 def fit(data: Dataset, chosen: Array, recipe: Recipe) -> Model:

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from midimood import files
-from midimood.arrays import digest_of
 from midimood.corpora import Corpus, load_corpus
 from midimood.corpora.folds import assign_folds
 from midimood.errors import OptionError
@@ -76,7 +75,7 @@ def tune(
         raise OptionError(f"tuning {arch} needs settings to search, two folds and one trial")
     unseen = [example for example in corpus.examples if example.split != "test"]
     dataset = Dataset(replace(corpus, examples=unseen), recipe)
-    trainer.check_size(dataset)
+    trainer.check_scorable(dataset, recipe)
     fold = assign_folds(dataset.groups[: dataset.scored], dataset.strata, folds, recipe.seed)
 
     def loss(values: Mapping[str, Any]) -> float:
@@ -90,9 +89,7 @@ def tune(
         on_trial()
         return float(np.concatenate(losses).mean())
 
-    plan = replace(recipe, also_train_on=None, start_from=recipe.start_from and "a model")
-    task = (plan, trials, folds, dataset.digests, dataset.labels.tolist(), dataset.groups.tolist())
-    project = f"{search}-{digest_of(repr(task).encode())}"
+    project = f"{search}-{trials}x{folds}-{trainer.fingerprint(dataset, recipe)}"
     done = _search(loss, names, search, trials, recipe.seed, files.make_folder(folder), project)
     best = min(done, key=lambda trial: trial["loss"])["hyperparameters"]
     return Tuning(arch, {**recipe.hyperparameters, **best}, done)

@@ -139,3 +139,11 @@ def test_ports_that_are_absent_or_vanish(listings, reason, cli, monkeypatch):
     outcome = cli("live")
     assert outcome.status == 1
     assert reason in outcome.err
+
+
+def test_a_held_chord_is_still_heard():
+    listener = Listener()
+    for key in (48, 55, 60, 64):
+        listener.hear(0, [0x90, key, 60])
+    assert listener.update(20).mood.arousal < 0
+    assert listener.update(90) is None

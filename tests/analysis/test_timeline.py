@@ -87,3 +87,11 @@ def test_a_model_is_not_credited_with_what_it_cannot_see():
         model=train(tunes(), recipe=Recipe("logistic", without=["harmony"])),
     )
     assert "mode" not in [reason.aspect for reason in (*result.reasons, *result.against)]
+
+
+def test_doubts_about_a_piece_reach_its_frames():
+    beats = np.arange(160) / 8
+    result = timeline(Piece.from_notes(beats, beats + 0.1, [36, 42] * 80, drum=True))
+    assert all(
+        x.mood.confidence < 0.44 and "drums only" in x.mood.warnings[0] for x in result.frames
+    )

@@ -145,3 +145,19 @@ def test_being_stopped_ends_cleanly(ending, library):
     run.stdout.close()
     assert run.stderr.read().strip() == b""
     assert run.wait() == (130 if ending == "interrupt" else 1)
+
+
+def test_no_kind_of_input_or_other_output_is_overwritten(tmp_path, cli):
+    (words := tmp_path / "a.txt").write_text("la")
+    assert "will not overwrite" in cli("features", tmp_path, "--input", "lyrics", "-o", words).err
+    assert (
+        cli("timeline", SAD, "-o", tmp_path / "a.mid", "--markers", f"{tmp_path}/./a.mid").status
+        == 2
+    )
+
+
+def test_another_commands_table_is_not_resumed(tmp_path, cli):
+    cli("features", SAD, "-o", table := tmp_path / "a.jsonl")
+    before = table.read_bytes()
+    assert "cannot resume" in cli("classify", SAD, "-o", table, "--resume").err
+    assert table.read_bytes() == before

@@ -79,3 +79,16 @@ def test_labels_shuffled_among_songs_score_at_chance():
     low, high = scores["accuracy_interval"]
     assert low < np.sum(scores["confusion"], axis=1).max() / len(clips) and high > 0.25
     assert abs(scores["kappa"]) < 0.12
+
+
+def test_a_model_to_fine_tune_must_not_have_seen_the_folds():
+    song = load_model().card.groups["emopia"][0]
+    corpus = tunes()
+    corpus.examples[0] = replace(corpus.examples[0], group=song.swapcase())
+    with pytest.raises(DataError, match="trained on 1 of these"):
+        evaluate(corpus, recipe=Recipe(start_from="bundled"))
+
+
+def test_some_of_the_moods_by_their_words():
+    scores = score_model(tunes(3, ["Happy"]), "bundled").metrics
+    assert np.sum(scores["confusion"], axis=1).tolist() == [3, 0, 0, 0]

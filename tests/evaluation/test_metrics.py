@@ -69,3 +69,7 @@ def test_errors_of_ratings_by_hand():
 def test_divergence_agrees_with_scipy():
     values = {"a": np.array([0, 0, 0, 1]), "b": np.array([0, 1, 1, 1])}
     assert jensen_shannon(values)["a", "b"] == pytest.approx(jensenshannon([3, 1], [1, 3], 2) ** 2)
+
+
+def test_absent_classes_do_not_lower_macro_f1():
+    assert measure(predictions(QUADRANTS, [0, 2], np.eye(4)[[0, 2]]))["macro_f1"] == 1

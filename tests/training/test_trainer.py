@@ -113,6 +113,7 @@ def test_fusion_answers_with_any_of_its_inputs(fusion, tmp_path):
     [
         (tunes(2), Recipe(), DataError, "too few examples"),
         (tunes(4, ["only"]), Recipe(), DataError, "one class"),
+        (tunes(3), Recipe(start_from="bundled", without=["melody"]), OptionError, "cannot change"),
         (tunes(3), Recipe("ridge"), OptionError, "ratings"),
         (tunes(3), Recipe(inputs=["audio"]), DataError, "has no audio"),
         (tunes(3), Recipe(hyperparameters={"unit": 8}), OptionError, "no setting 'unit'"),
