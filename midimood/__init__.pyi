@@ -1,10 +1,11 @@
 from .analysis.explain import Explanation, explain
 from .analysis.lights import Cue, Palette, lights
 from .analysis.live import Listener, live
+from .analysis.markers import with_markers
 from .analysis.search import Hit, search
 from .analysis.steer import Steering, steer
 from .analysis.streams import from_port, replay
-from .analysis.timeline import Timeline, timeline, with_markers
+from .analysis.timeline import Timeline, timeline
 from .display.report import report
 from .errors import MidimoodError
 from .features.extraction import extract_features

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from midimood import limits
-from midimood.errors import ReadError, WriteError
+from midimood.errors import OptionError, ReadError, WriteError
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
@@ -164,3 +164,9 @@ def cache_folder() -> Path:
     from platformdirs import user_cache_path
 
     return make_folder(os.environ.get("MIDIMOOD_CACHE") or user_cache_path("midimood"))
+
+
+def check_suffix(path: PathLike | None, suffixes: Collection[str]) -> None:
+    """Refuse a name that promises another kind of file than will be written."""
+    if path and suffix(path) and suffix(path) not in suffixes:
+        raise OptionError(f"the name {path} must end in {' or '.join(sorted(suffixes))}")

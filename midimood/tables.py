@@ -28,7 +28,7 @@ def read_table(path: files.PathLike, columns: Collection[str]) -> list[dict[str,
                     return [_keyed(header, row) for row in rows if any(row)]
     except (ReadError, csv.Error) as error:
         raise DataError(f"{path}: {error}") from error
-    raise DataError(f"{path}: no header row with a {next(iter(columns))!r} column and another")
+    raise DataError(f"{path}: no header row: a column must be called {next(iter(columns))!r}")
 
 
 def _keyed(header: list[str], row: list[str]) -> dict[str, str]:

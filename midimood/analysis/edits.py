@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from midimood import tonality
-from midimood.analysis.timeline import steady_states
+from midimood.analysis.turns import steady_states
 from midimood.arrays import Array, run_starts, softmax
 from midimood.music import Piece
 
@@ -147,6 +147,5 @@ class Editor:
         degree = (self.notes["pitch"] - tonic) % 12
         if to_major:
             return (minor == 1) * np.isin(degree, (3, 8, 10)) * 1
-        return (
-            (minor == 0) * np.isin(degree, (4, 9)) * -1
-        )  # the leading note stays, as in harmonic minor
+        flattened = np.isin(degree, (4, 9))  # the leading note stays, as in harmonic minor
+        return (minor == 0) * flattened * -1

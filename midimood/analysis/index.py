@@ -46,9 +46,8 @@ class Index:
                         statement, rows
                     ).fetchall()
             except sqlite3.DatabaseError as error:
-                code = getattr(
-                    error, "sqlite_errorname", "SQLITE_CORRUPT"
-                )  # undecodable text has none
+                # An error about text that cannot be decoded has no code.
+                code = getattr(error, "sqlite_errorname", "SQLITE_CORRUPT")
                 if last_try or not code.startswith(
                     ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
                 ):

@@ -91,9 +91,9 @@ class Cue:
         return {name: getattr(self, name) for name in names} | {"mood": self.mood.word}
 
 
-def timecode(seconds: float, fps: int) -> str:
+def timecode(seconds: float, fps: float) -> str:
     """Return `HH:MM:SS:FF`, without dropped frames."""
-    whole, frame = divmod(round(seconds * fps), fps)
+    whole, frame = divmod(round(seconds * fps), round(fps))
     return f"{whole // 3600:02}:{whole // 60 % 60:02}:{whole % 60:02}:{frame:02}"
 
 
@@ -117,10 +117,10 @@ def lights(
     model: ModelLike = None,
     palette: Palette | None = None,
     hold: float = HOLD_SECONDS,
-    fps: int = 25,
+    fps: float = 25,
 ) -> list[Cue]:
     """Return a cue for each section of a source's timeline that lasts at least `hold` seconds."""
-    if not hold >= 0 or fps < 1:
+    if not (hold >= 0 and fps >= 1):
         raise OptionError("the hold must not be negative, and a second needs at least one frame")
     moods, cues = source if isinstance(source, Timeline) else timeline(source, model=model), []
     for x in _held(moods.sections, hold):

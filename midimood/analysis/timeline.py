@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from midimood.analysis.subject import Subject
+from midimood.analysis.turns import on_beats, steady_states, turning_point
 from midimood.arrays import Array, run_starts
 from midimood.errors import OptionError
 from midimood.features.batches import describe_windows, whole
@@ -19,15 +20,11 @@ from midimood.features.windows import split_evenly
 from midimood.inference.judging import to_mood, weigh, window_scores
 from midimood.inference.model import ModelLike
 from midimood.mood import Mood
-from midimood.music import Piece, Source, read_events
-from midimood.music import events as ev
-from midimood.music.midi import Playback
+from midimood.music import Piece, Source
 
 WINDOW_SECONDS, STEP_SECONDS = 8.0, 2.0
-TURN_COST = 7.0
-_SURE = 0.03  # no window counts as surer than this against a mood
+TURN_COST = 3.5
 _SHORTEST_SECTION = 4.0
-_ON_THE_GRID, _CONFORMING = 0.015, 0.7  # seconds off a sixteenth or triplet; share of the notes
 
 
 @dataclass(frozen=True)
@@ -88,7 +85,7 @@ def timeline(source: Source, *, model: ModelLike = None, turn_cost: float = TURN
         turn_cost: The evidence that a change of mood needs; less gives more sections.
     """
     if not turn_cost >= 0:
-        raise OptionError("the cost of a turn must not be negative")
+        raise OptionError("the cost of a turn must be a number from 0 up")
     subject = Subject.of(source, model, "a timeline", media=("notes", "audio"))
     subject.model.require_plane("a timeline")
     card, piece = subject.model.card, subject.piece
@@ -109,7 +106,11 @@ def timeline(source: Source, *, model: ModelLike = None, turn_cost: float = TURN
 
     state = steady_states(scores[:, :-2], turn_cost)
     turns = np.flatnonzero(run_starts(state))[1:]
-    starts = [_turning_point(times, scores, state, turn, stretches) for turn in turns]
+    rough = [-np.inf, *((times[turns - 1] + times[turns]) / 2), np.inf]
+    starts = [
+        turning_point(subject, rough[at : at + 3], times[turn], stretches)
+        for at, turn in enumerate(turns)
+    ]
     edges = [
         stretches[0, 0],
         *(on_beats(piece, np.array(starts)) if piece else starts),
@@ -146,37 +147,6 @@ def _curve(subject: Subject, stretches: Array) -> tuple[Array, Array]:
     return times, scores[heard[:, 0].searchsorted(spans[:, 0], "right") - 1]
 
 
-def steady_states(probabilities: Array, turn_cost: float, floor: float = _SURE) -> Array:
-    """Return the likeliest class of each frame, where every change costs `turn_cost` (Viterbi)."""
-    costs = -np.log(probabilities + floor)
-    total, came_from = costs[0].tolist(), []
-    for row in costs[1:].tolist():
-        best = min(total)
-        leader = total.index(best)
-        came_from.append([k if own <= best + turn_cost else leader for k, own in enumerate(total)])
-        total = [min(own, best + turn_cost) + cost for own, cost in zip(total, row, strict=True)]
-    path = [total.index(min(total))]
-    for origins in reversed(came_from):
-        path.append(origins[path[-1]])
-    return np.array(path[::-1])
-
-
-def _turning_point(times: Array, scores: Array, state: Array, turn: int, stretches: Array) -> float:
-    """Return where the curve is halfway between the moods before and after a change of state."""
-    entry = stretches[stretches[:, 0].searchsorted(times[turn], "right") - 1, 0]
-    if entry > times[turn - 1]:  # the music starts again after a silence
-        return float(entry)
-    near = np.flatnonzero(np.abs(times - times[turn]) < 2 * WINDOW_SECONDS)
-    odds = np.log(scores[near, :-2] + _SURE)
-    lean = np.cumsum(
-        (odds - odds.mean(0))
-        @ np.diff(np.eye(odds.shape[1])[state[turn - 1 : turn + 1]], axis=0)[0]
-    )
-    lean[np.abs(times[near] - times[turn]) > WINDOW_SECONDS] = np.inf
-    last = near[lean[:-1].argmin()]
-    return float(times[last : last + 2].mean())
-
-
 def _sections(edges: Sequence[float], frames: Sequence[Array]) -> list[tuple[float, float, Array]]:
     """Pair edges with mean scores, merging a section that is too short or repeats its mood."""
     merged: list[tuple[float, float, Array]] = []
@@ -189,27 +159,3 @@ def _sections(edges: Sequence[float], frames: Sequence[Array]) -> list[tuple[flo
             own = np.concatenate([before, own])
         merged.append((start, end, own))
     return [(start, end, own.mean(0)) for start, end, own in merged]
-
-
-def on_beats(piece: Piece, times: Array) -> Array:
-    """Move times to the nearest beat of the file or, if its notes ignore that grid, to an onset."""
-    onsets = piece.notes["onset"]
-    misses = [np.abs(piece.grid.nearest_beat(onsets, parts=parts) - onsets) for parts in (4, 3)]
-    if np.mean(np.minimum(*misses) < _ON_THE_GRID) > _CONFORMING:
-        return piece.grid.nearest_beat(times)
-    after = onsets.searchsorted(times).clip(0, len(onsets) - 1)
-    before = np.maximum(after - 1, 0)
-    return onsets[np.where(times - onsets[before] < onsets[after] - times, before, after)]
-
-
-def with_markers(source: Source, result: Timeline) -> bytes:
-    """Return a source as MIDI, with a marker where each section starts and all else untouched."""
-    events = read_events(source)
-    starts, markers = events.track_starts(), []
-    grid = Playback(events).grid
-    for section in result.sections:
-        tick = round(float(grid.quarters(section.start)) * events.ticks_per_quarter)
-        track = int(starts.searchsorted(tick, "right")) - 1 if events.kind == 2 else 0
-        text = f"{section.mood.word} ({section.mood.quadrant})".encode()
-        markers.append((track, tick - int(starts[track]), ev.meta_message(ev.MARKER, text)))
-    return events.adding(markers).to_bytes()

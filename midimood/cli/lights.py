@@ -14,7 +14,7 @@ from midimood.cli import output as out
 @options.hold(HOLD_SECONDS)
 @click.option(
     "--fps",
-    type=click.IntRange(1, 100),
+    type=click.FloatRange(1, 100),
     default=25,
     show_default=True,
     help="Frames a second of the timecode.",
@@ -26,7 +26,7 @@ def command(
     path: str,
     palette: str | None,
     hold: float,
-    fps: int,
+    fps: float,
     preview: str | None,
     model: str | None,
     form: str | None,

@@ -10,7 +10,7 @@ from typing import IO, Any, TypeVar
 import click
 
 from midimood import files, records
-from midimood.errors import WriteError
+from midimood.errors import OptionError, WriteError
 from midimood.mood import Mood
 from midimood.records import Record, printable
 from midimood.workers import Failure
@@ -19,7 +19,7 @@ T = TypeVar("T")
 Write = Callable[[Record, str], None]
 """Takes a result as a record and as text, and writes whichever was asked for."""
 
-_BY_SUFFIX = {".csv": "csv", ".jsonl": "jsonl", ".m3u": "m3u", ".m3u8": "m3u"}
+_BY_SUFFIX = {".csv": "csv", ".jsonl": "jsonl", ".json": "jsonl", ".m3u": "m3u", ".m3u8": "m3u"}
 
 
 def format_for(form: str | None, output: str | None, usual: str = "text") -> str:
@@ -43,6 +43,8 @@ def _stream(output: str | None, resumable: bool, append: bool) -> Iterator[IO[st
             raise
         return
     output = str(output)
+    if files.suffix(output) in files.MUSIC_SUFFIXES | files.PICTURE_SUFFIXES | {".onnx", ".html"}:
+        raise OptionError(f"these results are text, so they cannot be called {output}")
     with files.replacing(output, partial_name(output) if resumable else None) as path:
         mode = "a" if append else "w"
         with path.open(mode, encoding="utf-8", errors="backslashreplace", newline="") as stream:

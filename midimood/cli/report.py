@@ -16,6 +16,7 @@ from midimood.display.report import report
 def command(paths: tuple[str, ...], output: str, model: str | None, jobs: int) -> int:
     """Write one offline page: a song's timeline and reasons, or a map and table of many."""
     options.check_outputs([output], [*paths, model])
+    files.check_suffix(output, (".html", ".htm"))
     with out.listing_failures() as (on_file, failures):
         page = report(
             [options.source_of(x) for x in paths], model=model, jobs=jobs, on_file=on_file

@@ -40,6 +40,7 @@ def command(
     The status is 1 if no edit gets there; the nearest one is still written.
     """
     options.check_outputs([output], [path, model, to])
+    files.check_suffix(output, (".mid", ".midi", ".kar"))
     if output == "-":
         raise click.UsageError("-o needs the name of a MIDI file")
     target = mood_like(to, model) if options.names_a_file(to) else to

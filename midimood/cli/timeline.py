@@ -3,7 +3,8 @@
 import click
 
 from midimood import files
-from midimood.analysis.timeline import TURN_COST, timeline, with_markers
+from midimood.analysis.markers import with_markers
+from midimood.analysis.timeline import TURN_COST, timeline
 from midimood.cli import options
 from midimood.cli import output as out
 from midimood.features.inputs import medium_of
@@ -41,6 +42,7 @@ def command(
 ) -> None:
     """Show the stable sections of a song or a recording, and where they turn."""
     options.check_outputs([output, plot, markers], [path, model])
+    files.check_suffix(markers, (".mid", ".midi", ".kar"))
     if markers and medium_of(path) != "notes":
         raise click.UsageError("--markers needs notes to mark")
     source = options.source_of(path)

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from midimood import training
+from midimood import files, training
 from midimood.cli import recipes
 from midimood.cli.options import check_outputs
 from midimood.cli.output import note
@@ -21,11 +21,17 @@ def command(output: str, **given: Any) -> None:
     check_outputs(
         [output], [given["data"], given["start_from"], given["hyperparameters"], *sources]
     )
+    files.check_suffix(output, (".onnx",))
     note(f"Training on {len(corpus.examples)} examples.")
     model = training.train(corpus, recipe=recipe)
     model.save(output)
     for name, formula in model.card.formulas.items():
         click.echo(printable(f"{name} = {formula}"))
+    if not model.card.on_plane:
+        note(
+            f"The classes {', '.join(corpus.classes)} are not the four moods:"
+            " no valence or arousal."
+        )
     if model.card.formulas:
         note("Each feature stands for its standard score; the highest formula wins.")
     note(f"Wrote {output}. Use it with: midimood classify --model {output} song.mid")

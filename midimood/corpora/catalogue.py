@@ -145,7 +145,7 @@ def load_corpus(
     Args:
         data: See above. A name means the known corpus; write `./emopia` for a folder of that name.
         scale: The lowest and highest possible rating in a table. By default, the narrowest usual
-            scale that holds them: 0 to 1, -1 to 1, 1 to 5, 1 to 7, 1 to 9, 0 to 10 or to 100.
+            scale that they fill on both sides of its middle.
     """
     if isinstance(data, Corpus):
         return data

@@ -7,17 +7,26 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from midimood.arrays import Array
 from midimood.corpora.corpus import Corpus, Example, rescaled
 from midimood.errors import DataError
 from midimood.features.inputs import KINDS, medium_of
-from midimood.files import find_files
+from midimood.files import find_files, suffix
 from midimood.mood import Quadrant
 from midimood.tables import number, read_table
 
 Row = Mapping[str, str]
 _FILE_COLUMNS = ("path", "notes", "audio", "lyrics", "picture", "eda")
 _OWN_COLUMNS = ("label", "valence", "arousal", "group", "split", "time", "id", *_FILE_COLUMNS, "")
-_USUAL_SCALES = ((0, 1), (-1, 1), (1, 5), (1, 7), (1, 9), (0, 10), (0, 100), (-100, 100))
+_GROUP_COLUMNS = ("group", "group_id", "artist", "game", "song", "song_id", "piece")
+_MISSING = ("NA", "N/A", "#N/A", "NaN", "nan")  # how R, pandas and spreadsheets write an empty cell
+_USUAL_SCALES = (
+    *((0, top) for top in (1, 10, 100)),
+    *((1, top) for top in (5, 7, 9)),
+    *((-top, top) for top in (1, 2, 3, 4, 5, 10, 100)),
+)
 _HEARD_BEFORE, _HEARD_AFTER = 6.0, 1.0  # seconds round a rating over time
 
 
@@ -43,7 +52,7 @@ def from_folders(folder: Path) -> Corpus:
 
 def from_table(path: Path, scale: tuple[float, float] | None = None) -> Corpus:
     """Read a table of files, or of features, with a `label` or with `valence` and `arousal`."""
-    rows = read_table(path, ["label", "valence"])
+    rows = [_tidied(row) for row in read_table(path, ["label", "valence"])]
     if not rows:
         raise DataError(f"{path} has no rows")
     rated = "label" not in rows[0]
@@ -58,12 +67,21 @@ def from_table(path: Path, scale: tuple[float, float] | None = None) -> Corpus:
         [number(row[axis], f"{path}, {name}") for axis in ("valence", "arousal")]
         for row, name in zip(rows, names, strict=True)
     ]
-    scale = _scale_of([value for pair in ratings for value in pair], scale, path)
+    scale = _scale_of(np.array(ratings), scale, path)
     examples = [
         replace(example, degrees=rescaled(valence, arousal, scale))
         for example, (valence, arousal) in zip(examples, ratings, strict=True)
     ]
     return Corpus(str(path), examples, scale=scale)
+
+
+def _tidied(row: Row) -> Row:
+    """Empty missing values, find the group, and drop a `notes` that is a remark and not a file."""
+    cells = {name: "" if cell in _MISSING else cell for name, cell in row.items()}
+    groups = [cells.pop(name) for name in _GROUP_COLUMNS if name in cells]
+    if "path" in cells and suffix(cells.get("notes", "")) not in KINDS["notes"].suffixes:
+        cells.pop("notes", None)
+    return cells | {"group": groups[0] if groups else ""}
 
 
 def _located(cell: str, table: Path) -> str:
@@ -117,14 +135,18 @@ def _example(row: Row, name: str, table: Path, features: Sequence[str]) -> Examp
 
 
 def _scale_of(
-    ratings: Sequence[float], given: tuple[float, float] | None, table: Path
+    ratings: Array, given: tuple[float, float] | None, table: Path
 ) -> tuple[float, float]:
-    for low, high in [given] if given else _USUAL_SCALES:
-        if low <= min(ratings) <= max(ratings) <= high and low < high:
+    """Return the narrowest usual scale that the ratings fill, on both sides of its middle."""
+    least, most = ratings.min(), ratings.max()
+    lower, upper = np.quantile(ratings, [0.1, 0.9], axis=0)
+    for low, high in [given] if given else sorted(_USUAL_SCALES, key=lambda x: x[1] - x[0]):
+        middle = (low + high) / 2
+        if low <= least <= most <= high and (
+            low < high if given else np.all((lower < middle) & (middle < upper))
+        ):
             return low, high
-    raise DataError(
-        f"{table}: ratings run from {min(ratings):g} to {max(ratings):g}; give their --scale"
-    )
+    raise DataError(f"{table}: ratings run from {least:g} to {most:g}; give their --scale LOW HIGH")
 
 
 def _with_tidy_labels(examples: Sequence[Example]) -> list[Example]:

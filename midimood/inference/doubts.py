@@ -16,11 +16,11 @@ _UNUSUAL = {
     "statistics.pitch_mean": ("it lies extremely low", "it lies extremely high"),
     "statistics.pitch_entropy": ("it stays on one or two pitches", None),
     "statistics.polyphony_mean": (None, "{:.0f} notes sound at once"),
-    "audio.level_deviation": ("it is one unchanging sound", None),
 }
 _SPREAD, _CLARITY = "statistics.pitch_class_entropy", "harmony.local_key_clarity"
 _KEYLESS_SPREAD, _KEYLESS_CLARITY = 3.33, 0.63
-WATCHED = (_RATE, _DRUMS, _SPREAD, _CLARITY, *_UNUSUAL)
+_SWELL, _LEAST_SWELL = "audio.level_deviation", 0.05
+WATCHED = (_RATE, _SWELL, _DRUMS, _SPREAD, _CLARITY, *_UNUSUAL)
 _TAIL, _MARGIN, _FEW_WINDOWS = 0.002, 0.1, 100
 _KEPT_FOR_EACH_DOUBT = 0.5
 
@@ -67,7 +67,9 @@ def doubts(
 
 def _unusual(seen: Mapping[str, float], ranges: Mapping[str, Sequence[float]]) -> Iterator[str]:
     if seen[_SPREAD] > _KEYLESS_SPREAD and seen[_CLARITY] < _KEYLESS_CLARITY:
-        yield "it has no key"
+        yield "it has no clear key"
+    if seen[_SWELL] < _LEAST_SWELL:
+        yield "it is one unchanging sound"
     for name, (under, over) in _UNUSUAL.items():
         low, high = ranges.get(name, (-np.inf, np.inf))
         if words := (seen[name] < low and under) or (seen[name] > high and over):

@@ -34,5 +34,7 @@ def _resampled(sound: soundfile.SoundFile) -> Iterator[Array]:
     while len(block := sound.read(size, "float32", always_2d=True)):
         if not np.isfinite(block).all():
             raise ReadError("holds samples that are not numbers")
-        yield resampler.resample_chunk(block @ np.ones(sound.channels, "f4"))
+        mixed = block @ np.ones(sound.channels, "f4")
+        cancels = mixed @ mixed < 0.05 * np.vdot(block, block)  # channels of opposite polarity
+        yield resampler.resample_chunk(block[:, 0] * sound.channels if cancels else mixed)
     yield resampler.resample_chunk(np.zeros(0, "f4"), last=True)

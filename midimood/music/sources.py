@@ -30,7 +30,7 @@ def read(source: Source) -> Piece:
     if isinstance(source, str | os.PathLike):
         return _from_score(source)
     for library, attribute, adapt in _ADAPTERS:
-        if _comes_from(source, library) and hasattr(source, attribute):
+        if _comes_from(source, library) and (not attribute or hasattr(source, attribute)):
             return adapt(source)
     raise ReadError(f"cannot read music from a {type(source).__name__}")
 
@@ -65,5 +65,5 @@ _ADAPTERS: tuple[tuple[str, str, Callable[[Any], Piece]], ...] = (
     ("pretty_midi", "instruments", adapters.from_pretty_midi),
     ("muspy", "tracks", adapters.from_muspy),
     ("symusic", "tracks", adapters.from_symusic),
-    ("music21", "recurse", _from_score),
+    ("music21", "", _from_score),
 )

@@ -22,6 +22,7 @@ class MoodConverter(subConverters.SubConverter):
     ) -> Path:
         model, as_page = keywords.get("model"), "html" in (subformats or ())
         path = Path(fp or self.getTemporaryFile().with_suffix(".html" if as_page else ".jsonl"))
+        files.check_suffix(path, (".html",) if as_page else (".jsonl", ".json", ".html"))
         if as_page or files.suffix(path) == ".html":
             files.write_file(path, report(obj, model=model))
         else:

@@ -5,14 +5,14 @@ from bisect import bisect
 from dataclasses import dataclass
 from typing import Any
 
-from music21 import expressions, stream
+from music21 import dynamics, expressions, stream, tempo
 
 from midimood.analysis.timeline import Timeline, timeline
 from midimood.display.colours import COLOURS
 from midimood.errors import OptionError
 from midimood.inference.model import ModelLike
-from midimood.mood import Mood
-from midimood.music.scores import perform
+from midimood.mood import Mood, Quadrant
+from midimood.music.scores import as_stream, marks, perform
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,7 @@ class MeasureMood:
 
 
 def _measured(score: Any) -> Any:
+    score = as_stream(score)
     if isinstance(score, stream.Opus):
         raise OptionError("an opus has no measures of its own: take one of its scores")
     if isinstance(score, stream.Measure):
@@ -55,11 +56,34 @@ def moods_by_measure(score: Any, *, model: ModelLike = None) -> list[MeasureMood
     return [first_times[bar] for bar in sorted(first_times)]
 
 
+def _standing_alone(score: Any) -> Any:
+    """Copy a score, with the tempo and dynamics that a part or an excerpt only inherits."""
+    inherited, copied = marks.tempos(score.flatten()), copy.deepcopy(score)
+    copied.removeByClass(tempo.TempoIndication)  # outside a measure, a mark is not exported
+    for part in copied.getElementsByClass(stream.Part):
+        part.removeByClass(tempo.TempoIndication)
+    written = marks.own_tempos(copied.flatten())
+    originals, copies = (list(x.getElementsByClass(stream.Part)) or [x] for x in (score, copied))
+    for place, pace in inherited:
+        measure = copies[0].getElementAtOrBefore(place, [stream.Measure])
+        if place not in written and measure is not None and place < copied.highestTime:
+            measure.insert(place - measure.offset, tempo.MetronomeMark(number=round(60 / pace, 2)))
+    for original, part in zip(originals, copies, strict=True):
+        first = original.recurse().notes.first()
+        level = first.getContextByClass(dynamics.Dynamic) if first is not None else None
+        if level is not None and not any(x is level for x in original[dynamics.Dynamic]):
+            part[stream.Measure].first().insert(0, dynamics.Dynamic(level.value))
+    return copied
+
+
 def annotate(score: Any, *, model: ModelLike = None) -> Any:
     """Return a copy with its notes coloured by section, and each section named above the staff."""
     score = _measured(score)
     sections = {x.offset: x.section for x in moods_by_measure(score, model=model)}
-    marked = copy.deepcopy(score)
+    marked = _standing_alone(score)
+    for words in list(marked[expressions.TextExpression]):
+        if Quadrant.named(words.content or "") and words.style.color in COLOURS.values():
+            marked.remove(words, recurse=True)  # from an earlier annotation
     for index, part in enumerate(list(marked.getElementsByClass(stream.Part)) or [marked]):
         mood: Mood | None = None
         for measure in part.getElementsByClass(stream.Measure):

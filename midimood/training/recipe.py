@@ -103,7 +103,7 @@ class Recipe:
         architecture = ARCHITECTURES[name]
         if not (architecture.rates if rated else architecture.classifies):
             needed = "a label" if rated else "valence and arousal ratings"
-            raise OptionError(f"{name} needs {needed} for each example")
+            raise OptionError(f"{name} needs {needed} for each example: try {usual}")
         if architecture.reads_frames and kind in _WITHOUT_FRAMES:
             if len(self.inputs) > 1:
                 return usual

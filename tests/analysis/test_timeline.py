@@ -6,7 +6,7 @@ import pytest
 
 import midimood
 from midimood import Piece, explain, read, timeline, with_markers
-from midimood.analysis.timeline import steady_states
+from midimood.analysis.turns import steady_states
 from tests import midi_forms
 from tests.helpers import changed, messages
 
@@ -40,7 +40,8 @@ def test_a_passing_doubt_is_no_turn():
 
 def test_markers_leave_every_other_event_untouched(journey):
     result = timeline(journey)
-    marked = with_markers(journey, result)
+    marked = with_markers(with_markers(journey, result), result)
+    assert marked.count(b"calm (Q4)") == 1
     assert messages(marked, lambda message: message.type != "marker") == messages(
         journey.read_bytes()
     )

@@ -161,3 +161,10 @@ def test_another_commands_table_is_not_resumed(tmp_path, cli):
     before = table.read_bytes()
     assert "cannot resume" in cli("classify", SAD, "-o", table, "--resume").err
     assert table.read_bytes() == before
+
+
+def test_a_name_that_promises_another_kind_of_file_is_refused(tmp_path, cli):
+    other = shutil.copy(SAD, tmp_path / "other.mid")
+    assert cli("classify", SAD, "-o", other).status == cli("report", SAD, "-o", other).status == 2
+    assert cli("steer", SAD, "--to", "calm", "-o", tmp_path / "a.wav").status == 2
+    assert other.read_bytes() == SAD.read_bytes()

@@ -24,6 +24,8 @@ AS_SAVED = {
     "title": f"My cues, labelled\n\n{CLEAN}".encode(),
     "title that is a column's name": f"Label,,\n{CLEAN}".encode(),
     "separator hint": f"sep=;\n{CLEAN.replace(',', ';')}".encode(),
+    "remarks": CLEAN.replace("\n", ",notes\n").encode(),
+    "group by another name": CLEAN.replace("group", "Song").encode(),
     "spare columns": CLEAN.replace("\n", ",,\n").encode(),
 }
 
@@ -53,6 +55,8 @@ def test_tables_as_spreadsheets_save_them(form, folder):
     [
         ("path,label\ngone.mid,a\n", "not there: .*gone.mid"),
         ("path,label\nsad/0.mid,\n", "has no label"),
+        ("path,label\nsad/0.mid,NA\n", "has no label"),
+        ("valence,arousal,x\n-1,0.1,1\n1,0.9,2\n", "--scale"),
         ("file,mood\nsad/0.mid,a\n", "no header row"),
         ("path,label\n", "no rows"),
         ("path,valence,arousal\nsad/0.mid,nan,1\n", "not a number"),
@@ -69,11 +73,11 @@ def test_folders_named_for_the_four_moods_become_quadrants(folder):
 
 
 def test_ratings_over_time_with_decimal_commas(folder):
-    corpus = loaded(folder, "path;time;valence;arousal\nsad/0.mid;8;1,0;7\nsad/0.mid;9;9;5\n")
+    corpus = loaded(folder, "path;time;valence;arousal\nsad/0.mid;8;1,0;7\nsad/0.mid;9;9;3\n")
     assert corpus.scale == (1, 9)
     assert [(x.degrees, x.span) for x in corpus.examples] == [
         ((-1, 0.5), (2, 9)),
-        ((1, 0), (3, 10)),
+        ((1, -0.5), (3, 10)),
     ]
     assert len({x.group for x in corpus.examples}) == 1
 
@@ -111,3 +115,7 @@ def test_folds_balance_classes_and_differ_by_seed():
     first, second = (assign_folds(groups, labels, 5, seed) for seed in (0, 1))
     assert set(np.bincount(first * 4 + labels)) == {5}
     assert np.mean(first == second) < 0.5
+
+
+def test_a_scale_round_zero(folder):
+    assert loaded(folder, "valence,arousal,x\n-3,2,1\n2.5,-1,2\n").scale == (-3, 3)

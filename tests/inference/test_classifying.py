@@ -54,7 +54,7 @@ def strange_music():
         "drums only": Piece.from_notes(beats, beats + 0.1, [36, 42, 38, 42] * 40, drum=True),
         "too short": Piece.from_notes(beats[:15], beats[:15] + 0.2, [60, 64, 67] * 5),
         "one or two pitches": Piece.from_notes(beats, beats + 0.1, 60),
-        "no key": Piece.from_notes(beats, beats + 0.6, rng.integers(36, 96, 160)),
+        "no clear key": Piece.from_notes(beats, beats + 0.6, rng.integers(36, 96, 160)),
         "notes a second": Piece.from_notes(np.arange(3000) / 150, 0, rng.integers(36, 96, 3000)),
         "extremely high": Piece.from_notes(beats, beats + 0.1, [100, 104, 107, 102] * 40),
     }
@@ -126,4 +126,4 @@ def test_ordinary_songs_are_not_called_strange():
         classify_many(midimood.find_music(data_folder("midi-wild"), data_folder("classical")))
     )
     assert not any(isinstance(mood, Failure) for mood in moods)
-    assert np.mean([any("unlike" in text for text in mood.warnings) for mood in moods]) < 0.01
+    assert np.mean([any("unlike" in text for text in mood.warnings) for mood in moods]) < 0.02

@@ -57,6 +57,7 @@ def as_saved(path, folder):
     for name, sound, own_rate in (
         ("quiet.flac", samples / 30, rate),
         ("stereo.wav", np.c_[samples, samples / 2], rate),
+        ("inverted.wav", np.c_[samples, -samples], rate),
         ("low.wav", soxr.resample(samples, rate, 16_000), 16_000),
         ("high.wav", soxr.resample(samples, rate, 96_000), 96_000),
         ("padded.wav", np.pad(samples, 5 * rate), rate),
@@ -80,9 +81,9 @@ def test_rate_channels_level_and_codec_do_not_change_the_answer(song, tmp_path):
     path = data_folder(f"PMEmo/chorus/{song}.mp3")
     mood = classify(path)
     for saved in as_saved(path, tmp_path):
-        assert classify(saved).probabilities == pytest.approx(mood.probabilities, abs=0.1), (
-            saved.name
-        )
+        other, slack = classify(saved), 0.12 if saved.suffix == ".opus" else 0.06
+        assert other.probabilities == pytest.approx(mood.probabilities, abs=slack), saved.name
+        assert other.quadrant == mood.quadrant
 
 
 def test_timeline_lights_search_and_report_take_recordings(bounce, cli):

@@ -133,3 +133,26 @@ def test_chorales_agree_with_music21s_own_reading():
         assert np.array_equal(
             np.sort(read(score).notes["pitch"]), sorted(p.midi for x in theirs for p in x.pitches)
         ), path
+
+
+def test_a_qualified_tempo_word_and_none_at_all():
+    line = part()
+    assert "no tempo mark" in read(line).warnings[0]
+    line.measure(1).insert(0, tempo.TempoText("Very slow"))
+    assert (read(line).duration, read(line).warnings) == (pytest.approx(16 * 60 / 56), ())
+
+
+@pytest.mark.filterwarnings("error")
+def test_pieces_of_a_transposing_part(tmp_path):
+    from midimood.music21 import annotate
+
+    line = part()
+    line.insert(0, instrument.Clarinet())
+    line.atSoundingPitch = False
+    line.measure(1).insert([0, dynamics.Dynamic("pp"), 0, tempo.MetronomeMark(number=60)])
+    assert read(line.measure(2)).notes["pitch"].tolist() == [60]
+    assert len(read(line.flatten().notes).notes) == 4
+    marked = annotate(annotate(line.measures(3, 4)))
+    assert len(marked["TextExpression"]) == 1
+    exported = read(marked.write("musicxml", tmp_path / "a.musicxml"))
+    assert (exported.duration, exported.notes["velocity"][0]) == (8, 33)

@@ -1,5 +1,5 @@
 """Scores, through music21: as they would be played, with tempo, dynamics, ties and repeats."""
 
-from midimood.music.scores.performing import perform, read_score
+from midimood.music.scores.performing import as_stream, perform, read_score
 
-__all__ = ["perform", "read_score"]
+__all__ = ["as_stream", "perform", "read_score"]

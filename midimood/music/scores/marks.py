@@ -13,7 +13,16 @@ _VELOCITIES = {"pppp": 12, "ppp": 20, "pp": 33, "p": 49, "mp": 64, "mf": 80, "f"
 _VELOCITIES |= {"fff": 122, "ffff": 127, "fp": 49, "sfp": 49}
 _UNMARKED, _HAIRPIN_REACH, _SFORZANDO = 80, 16, 20
 _ARRIVAL = 2.0  # quarter notes after a hairpin in which a dynamic is its goal
-_TEMPO_WORD = re.compile("|".join(sorted(tempo.defaultTempoValues, key=len, reverse=True)))
+_PACES = tempo.defaultTempoValues | {
+    "lent": 52,
+    "ruhig": 66,
+    "mässig": 92,
+    "mäßig": 92,
+    "modéré": 92,
+}
+_PACES |= {"bewegt": 120, "animé": 120, "lebhaft": 144, "rasch": 144, "vif": 152}
+_QUALIFIERS = r"(?:(?:very|rather|sehr|etwas|ziemlich|très|assez|molto|un|poco|quasi) )*"
+_TEMPO_WORD = re.compile(f"{_QUALIFIERS}({'|'.join(sorted(_PACES, key=len, reverse=True))})")
 
 
 def placed(flat: Any, kinds: Any) -> Iterator[tuple[float, Any]]:
@@ -27,10 +36,10 @@ def _quarters_a_minute(mark: Any) -> float | None:
         return pace
     words = getattr(mark, "content", None) or getattr(mark, "text", None) or ""
     known = _TEMPO_WORD.match(str(words).strip().lower())
-    return tempo.defaultTempoValues[known[0]] if known else None
+    return _PACES[known[1]] if known else None
 
 
-def _own_tempos(flat: Any) -> dict[float, float]:
+def own_tempos(flat: Any) -> dict[float, float]:
     """A number counts before a word, such as Allegro, at the same place."""
     marks = placed(flat, (tempo.TempoIndication, expressions.TextExpression))
     numbers_last = sorted(marks, key=lambda mark: isinstance(mark[1], tempo.MetronomeMark))
@@ -49,14 +58,14 @@ def _homes(element: Any, offset: float = 0) -> Iterator[tuple[Any, float]]:
 
 def tempos(flat: Any) -> list[tuple[float, float]]:
     """Return (place, seconds a quarter). A part or an excerpt takes them from its whole score."""
-    own = _own_tempos(flat)
+    own = own_tempos(flat)
     if 0 not in own and (first := flat.notes.first()) is not None:
         homes = sorted(
             _homes(first), key=lambda x: (x[0].highestTime, isinstance(x[0], stream.Score))
         )
         for home, place in homes[-1:]:
             shift = place - float(flat.elementOffset(first))
-            inherited = sorted(_own_tempos(home.flatten()).items())
+            inherited = sorted(own_tempos(home.flatten()).items())
             own = {max(at - shift, 0): pace for at, pace in inherited} | own
     return sorted(own.items())
 

@@ -36,9 +36,20 @@ class Performance:
     seconds: Array
 
 
+def as_stream(source: Any) -> Any:
+    """Return a score file, a stream or an iterator over one as a stream."""
+    if isinstance(source, str | os.PathLike) and files.suffix(source) in files.SCORE_SUFFIXES:
+        return _parsed(source)
+    if isinstance(source, stream.iterator.StreamIterator):
+        return source.stream()
+    if not isinstance(source, stream.Stream):
+        raise ReadError("not a music21 stream or a score file")
+    return source
+
+
 def read_score(source: Any) -> Piece:
     """Play a stream or a file. The tunes of a collection follow one another."""
-    score = _parsed(source) if isinstance(source, str | os.PathLike) else source
+    score = as_stream(source)
     if not isinstance(score, stream.Opus):
         return perform(score).piece
     pieces = [perform(tune).piece for tune in score.scores if tune.recurse().notes.first()]
@@ -51,7 +62,7 @@ def read_score(source: Any) -> Piece:
         clock += piece.end + _BETWEEN_TUNES
     limits.check_seconds(clock)
     many = (f"holds {len(pieces)} tunes, judged as one",) if pieces[1:] else ()
-    return replace(pieces[0], notes=np.concatenate(tables), warnings=many)
+    return replace(pieces[0], notes=np.concatenate(tables), warnings=pieces[0].warnings + many)
 
 
 def _parsed(path: files.PathLike) -> Any:
@@ -95,7 +106,8 @@ def perform(score: Any, *, repeats: bool = True) -> Performance:
     brackets = [x for x in spanners if isinstance(x, spanner.RepeatBracket)]
     played = [bars[index] for index in playing_order(measures, brackets)] if repeats else bars
     route = _Route(played or [Bar(0, float(flat.highestTime), 1)])
-    grid = _grid(flat, route, played)
+    tempos = marks.tempos(flat)
+    grid = _grid(flat, tempos, route, played)
     rows, notes_at = route.visits(notes["onset"])
     notes = notes[rows]
     notes["onset"] = notes_at
@@ -112,6 +124,7 @@ def perform(score: Any, *, repeats: bool = True) -> Performance:
         program=notes["program"],
         drum=notes["drum"],
         grid=grid,
+        warnings=() if tempos else ("has no tempo mark, so it is played at 120 quarters a minute",),
         lyrics=tuple(
             zip(grid.seconds(sung_at).tolist(), (syllables[row][1] for row in rows), strict=True)
         ),
@@ -142,8 +155,9 @@ class _Route:
         return values[places.searchsorted(self.starts + _SLACK) - 1]
 
 
-def _grid(flat: Any, route: _Route, played: Sequence[Bar]) -> Grid:
-    tempos = marks.tempos(flat)
+def _grid(
+    flat: Any, tempos: Sequence[tuple[float, float]], route: _Route, played: Sequence[Bar]
+) -> Grid:
     rows, reached = route.visits(np.array([at for at, _ in tempos]))
     paces = route.in_force(tempos, DEFAULT_QUARTER_SECONDS)
     changes = [(0, paces[0]), *zip(route.arrivals, paces, strict=True)]

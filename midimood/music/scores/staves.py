@@ -62,7 +62,10 @@ def _same_instrument(part: Any, parts: Sequence[Any], spanners: Sequence[Any]) -
 
 def _rows(part: Any, flat: Any, index: int) -> Iterator[tuple[Any, ...]]:
     """A row's velocity is what it adds to the marked level or, negated, the note's own."""
-    player = part.getInstrument(returnDefault=False)
+    whole = (
+        (part.getContextByClass(stream.Part) or part) if isinstance(part, stream.Measure) else part
+    )
+    player = whole.getInstrument(returnDefault=False)
     for onset, element in marks.placed(flat, ("NotRest", instrument.Instrument)):
         if isinstance(element, instrument.Instrument):
             player = element
@@ -74,7 +77,7 @@ def _rows(part: Any, flat: Any, index: int) -> Iterator[tuple[Any, ...]]:
             onset, length = max(onset - _GRACE, 0), _GRACE
         short = any(isinstance(sign, articulations.Staccato) for sign in signs)
         accent = _ACCENT * any(isinstance(sign, articulations.Accent) for sign in signs)
-        transposed = player and player.transposition and part.atSoundingPitch is False
+        transposed = player and player.transposition and whole.atSoundingPitch is False
         shift, program = (
             player.transposition.semitones if transposed else 0,
             player and player.midiProgram,
