@@ -1,12 +1,16 @@
 """The manual's tables of accuracy. A run resumes in FOLDER.
 
-Usage: python benchmarks/tables.py FOLDER baselines|ablations|evolution|unseen|media|fusion...
+Usage: python benchmarks/tables.py FOLDER baselines|ablations|evolution|unseen|composers|media|fusion...
 """
 
 import sys
+from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
+from midimood import Quadrant, classify
 from midimood.corpora import load_corpus
 from midimood.evaluation import compare, evaluate, score_model
 from midimood.features.notes import FAMILIES
@@ -36,7 +40,7 @@ def by_arch(*names, base=QUICK):
 
 
 def baselines(folder):
-    recipes = by_arch("rgru", "gru", "lstm", "cnn", "dnn", "bp", "svm", "logistic")
+    recipes = by_arch("gru", "lstm", "cnn", "dnn", "bp", "svm", "logistic")
     show("emopia", recipes, folder / "baselines")
 
 
@@ -64,6 +68,18 @@ def unseen(folder):
         first, second = (other for other in BUNDLED_CORPORA if other != name)
         model = train(first, recipe=Recipe(also_train_on=[second]))
         print(f"{name}, left out of training: {score_model(name, model).headline}", flush=True)
+
+
+def composers(folder):
+    moods = defaultdict(list)
+    for piece in load_corpus("classical").examples:
+        moods[piece.group].append(classify(piece.name))
+    for name, own in sorted(moods.items()):
+        counts = [sum(mood.quadrant == quadrant for mood in own) for quadrant in Quadrant]
+        means = [
+            f"{np.mean([getattr(x, axis) for x in own]):+.2f}" for axis in ("valence", "arousal")
+        ]
+        print("|", " | ".join(map(str, [name, *counts, *means])), "|")
 
 
 def media(folder):

@@ -88,9 +88,11 @@ def _to_onnx(estimator: Any, width: int) -> Any:
     from skl2onnx import to_onnx
     from skl2onnx.common.data_types import FloatTensorType
 
-    return to_onnx(
-        estimator,
-        initial_types=[("features", FloatTensorType([None, width]))],
-        options={id(estimator): {"zipmap": False}} if hasattr(estimator, "classes_") else None,
-        target_opset={"": graphs.OPSET, "ai.onnx.ml": graphs.ML_OPSET},
-    )
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", FutureWarning)  # skl2onnx reads deprecated attributes
+        return to_onnx(
+            estimator,
+            initial_types=[("features", FloatTensorType([None, width]))],
+            options={id(estimator): {"zipmap": False}} if hasattr(estimator, "classes_") else None,
+            target_opset={"": graphs.OPSET, "ai.onnx.ml": graphs.ML_OPSET},
+        )

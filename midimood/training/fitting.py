@@ -12,7 +12,7 @@ import onnx
 from midimood.arrays import Array
 from midimood.corpora import CATALOGUE
 from midimood.description import Description
-from midimood.errors import DataError, ModelError, OptionError
+from midimood.errors import DataError, ModelError, OptionError, needs_extra
 from midimood.features.batches import pool
 from midimood.inference import doubts
 from midimood.inference.card import MEMBER_KEY, WEIGHTS_KEY, Card
@@ -86,7 +86,8 @@ def fit_samples(
     if missing := [x for i, x in enumerate(samples.classes) if i not in samples.label]:
         raise DataError(f"too few examples: none of {missing[0]} is left to train on")
     settings = recipe.settings(arch)
-    module = import_module(f"midimood.training.{ARCHITECTURES[arch].module}")
+    with needs_extra("train"):
+        module = import_module(f"midimood.training.{ARCHITECTURES[arch].module}")
     if start:
         seen = samples.description.select(start.card.features, start.card.frames)
     else:

@@ -41,7 +41,7 @@ def test_channel_events_agree_with_mido(folder):
     assert compared > 50
 
 
-@pytest.mark.parametrize("folder", FOLDERS)
+@pytest.mark.parametrize("folder", [*FOLDERS, "pop1k7", "POP909"])
 def test_every_note_that_symusic_finds_is_ours_too(folder):
     """In ticks: symusic's seconds go wrong where two tempo marks share a tick."""
     compared = 0
