@@ -1,6 +1,7 @@
 """The manual's tables of accuracy. A run resumes in FOLDER.
 
-Usage: python benchmarks/tables.py FOLDER baselines|ablations|evolution|unseen|composers|media|fusion...
+Usage: python benchmarks/tables.py FOLDER TABLE...
+The tables: baselines, ablations, evolution, unseen, composers, media, fusion.
 """
 
 import sys
