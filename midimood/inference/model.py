@@ -7,7 +7,7 @@ import math
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -143,6 +143,13 @@ def _open(path: Path, *version: int) -> Model:
     return from_bytes(path.read_bytes(), path)
 
 
+@cache
+def _bundled(medium: str) -> Model:
+    if not (path := BUNDLED / f"{medium}.onnx").exists():
+        raise ModelError(f"no bundled model reads {medium}: train one, and name it")
+    return load_model(path)
+
+
 def load_model(model: ModelLike = None, *, medium: str = "notes") -> Model:
     """Open a model file or, given `None` or `"bundled"`, the bundled model for `medium`.
 
@@ -152,9 +159,7 @@ def load_model(model: ModelLike = None, *, medium: str = "notes") -> Model:
     if isinstance(model, Model):
         return model
     if model is None or model == "bundled":
-        model = BUNDLED / f"{medium}.onnx"
-        if not model.exists():
-            raise ModelError(f"no bundled model reads {medium}: train one, and name it")
+        return _bundled(medium)
     try:
         with files.reading():
             status = os.stat(model)  # noqa: PTH116

@@ -5,6 +5,7 @@ from __future__ import annotations
 import struct
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -118,8 +119,12 @@ class Events:
             np.maximum.at(lengths, self.table["track"], self.table["tick"])
         return lengths.cumsum() - lengths
 
+    @cached_property
+    def _metas(self) -> Array:
+        return np.flatnonzero(self.table["status"] == META)
+
     def meta_rows(self, kind: int) -> Array:
-        return np.flatnonzero((self.table["status"] == META) & (self.table["first"] == kind))
+        return self._metas[self.table["first"][self._metas] == kind]
 
     def payloads(self, rows: Array) -> list[bytes]:
         """Return the contents of meta or sysex events."""

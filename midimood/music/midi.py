@@ -104,7 +104,8 @@ class Playback:
         return drum
 
     def _marks(self, kind: int, size: int) -> list[tuple[float, bytes]]:
-        rows = self.events.meta_rows(kind)
+        if not len(rows := self.events.meta_rows(kind)):
+            return []
         marks = zip(self._quarter[rows].tolist(), self.events.payloads(rows), strict=True)
         return [(at, payload) for at, payload in marks if len(payload) >= size]
 

@@ -1,5 +1,6 @@
 """Mood as one of music21's discrete analyses, and its windowed plot."""
 
+import math
 from functools import cached_property
 from typing import Any
 
@@ -8,13 +9,13 @@ from music21 import stream
 from music21.analysis import discrete
 from music21.graph import plot
 
+from midimood.arrays import Array
 from midimood.display.colours import COLOURS
 from midimood.errors import ReadError
 from midimood.features import notes
-from midimood.features.batches import describe_windows
-from midimood.features.windows import split_evenly
+from midimood.features.windows import WINDOW_SECONDS
 from midimood.inference.classifying import classify
-from midimood.inference.judging import weigh
+from midimood.inference.judging import to_mood, window_scores
 from midimood.inference.model import load_model
 from midimood.mood import Mood, Quadrant
 from midimood.music import Piece
@@ -35,7 +36,8 @@ class MoodAnalysis(discrete.DiscreteAnalysis):
 
     def __init__(self, referenceStream: Any = None) -> None:
         super().__init__(referenceStream)
-        self._by_size: dict[int, list[Mood | None]] = {}
+        self._model = load_model()
+        self._sums: dict[int, Array] = {}
 
     def getSolution(self, subStream: Any) -> Mood:
         return classify(subStream)
@@ -56,8 +58,7 @@ class MoodAnalysis(discrete.DiscreteAnalysis):
         )
         try:
             if self._referenceStream is not None and quarters and windowed:
-                moods = self.windows(len(quarters))
-                mood = moods[first] if 0 <= (first := quarters[0].number - 1) < len(moods) else None
+                mood = self.window(quarters[0].number - 1, len(quarters))
             else:
                 mood = self.getSolution(sStream)
         except ReadError:
@@ -69,21 +70,38 @@ class MoodAnalysis(discrete.DiscreteAnalysis):
     def _piece(self) -> Piece:
         return notes.load(perform(self._referenceStream, repeats=False).piece)
 
-    def windows(self, size: int) -> list[Mood | None]:
-        """Return the mood of every run of `size` quarter notes in the reference, in one batch."""
-        if size not in self._by_size:
-            piece, model = self._piece, load_model()
-            firsts = np.arange(max(np.ceil(float(self._referenceStream.highestTime)) - size + 1, 1))
-            runs = piece.grid.seconds(np.c_[firsts, firsts + size])
-            spans = [notes.occupied(piece, split_evenly(run[None])) for run in runs]
-            verdicts = weigh(
-                model, describe_windows("notes", [piece] * len(spans), spans), len(spans)
-            )
-            moods = verdicts.moods(model.card, [()] * len(spans))
-            self._by_size[size] = [
-                x if len(own) else None for x, own in zip(moods, spans, strict=True)
-            ]
-        return self._by_size[size]
+    @property
+    def quarters(self) -> int:
+        """The length of the reference."""
+        return math.ceil(self._referenceStream.highestTime)
+
+    def _scores(self, size: int) -> Array:
+        """Return for every run of `size` quarters its scores times the seconds heard, and those.
+
+        A run too long for one window is the sum of its halves, so long runs cost nothing more.
+        """
+        if size not in self._sums:
+            piece, count = self._piece, max(self.quarters - size + 1, 1)
+            runs = piece.grid.seconds(np.arange(count)[:, None] + [0, size])
+            if size > 1 and np.median(np.diff(runs)) > WINDOW_SECONDS:
+                first, second = self._scores(size // 2), self._scores(size - size // 2)
+                self._sums[size] = first[:count] + second[size // 2 :][:count]
+            else:
+                heard, sums = (
+                    np.isin(runs[:, 0], notes.occupied(piece, runs)[:, 0]),
+                    np.zeros((count, 7)),
+                )
+                scores = window_scores(self._model, [piece], [runs[heard]])
+                sums[heard] = np.c_[scores, np.ones(len(scores))] * np.diff(runs[heard])
+                self._sums[size] = sums
+        return self._sums[size]
+
+    def window(self, first: int, size: int) -> Mood | None:
+        """Return the mood of `size` quarter notes of the reference, if it has notes there."""
+        sums = self._scores(size)
+        if not 0 <= first < len(sums) or not sums[first, -1]:
+            return None
+        return to_mood(self._model.card, sums[first, :-1] / sums[first, -1])
 
 
 class WindowedMood(plot.WindowedAnalysis):
@@ -93,3 +111,17 @@ class WindowedMood(plot.WindowedAnalysis):
 
     def __init__(self, streamObj: Any = None, **keywords: Any) -> None:
         super().__init__(streamObj, **{"minWindow": 8} | keywords)
+
+    def extractData(self) -> tuple[list[list[str]], list[list[Any]]]:
+        """Skip music21's copying of every window, where the windows are its usual ones."""
+        if (self.windowStep, self.windowType) != ("pow2", "overlap"):
+            return super().extractData()
+        moods, total = self.processor, self.processor.quarters
+        doubled = (self.minWindow * 2**power for power in range(total.bit_length()))
+        sizes = [*(x for x in doubled if x <= 0.75 * (self.maxWindow or total)), total]
+        colours = [
+            [moods.solutionToColor(moods.window(first, size)) for first in range(total - size + 1)]
+            for size in sizes
+        ]
+        labels = [text for size in sizes for text in ("", str(size), "")]
+        return colours, [list(tick) for tick in enumerate(labels)]

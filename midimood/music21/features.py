@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from music21 import features
+from music21 import features, stream
 
 from midimood.features import extract_features, feature_names
 from midimood.inference.classifying import classify
@@ -20,10 +20,15 @@ class _Extractor(features.FeatureExtractor):
         feature.vector = [math.nan] * self.dimensions
         return feature
 
+    def setData(self, dataOrStream: Any) -> None:
+        """Keep a stream as it is: music21 would make several copies of it, which go unused."""
+        is_stream = isinstance(dataOrStream, stream.Stream)
+        self.stream, self.data = (dataOrStream, None) if is_stream else (None, dataOrStream)
+
     def _piece(self) -> Piece:
-        """Play the stream once for all the extractors of one `DataInstance`."""
-        if self.stream is not None and (self.data is None or self.data.stream is not self.stream):
-            self.setData(self.stream)
+        """Play the stream, once for all the extractors of one `DataInstance`."""
+        if self.stream is not None:
+            return read(self.stream)
         if not hasattr(self.data, "midimood_piece"):
             self.data.parseStream()
             self.data.midimood_piece = read(self.data.stream)

@@ -74,3 +74,8 @@ def test_windows_keep_the_tempo_and_may_be_empty():
     (slow, nothing), (quick, _) = last_windows(40), last_windows(220)
     assert slow.arousal < quick.arousal
     assert nothing is None
+
+
+def test_the_quick_triangle_is_music21s_own(chorale):
+    triangle = plugin.WindowedMood(chorale)
+    assert triangle.extractData() == graph.plot.WindowedAnalysis.extractData(triangle)
