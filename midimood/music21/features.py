@@ -13,6 +13,8 @@ from midimood.music import Piece, read
 
 class _Extractor(features.FeatureExtractor):
     isSequential, discrete, dimensions = True, False, 1
+    stream: Any
+    data: Any
 
     def getBlankFeature(self) -> Any:
         """`DataSet` puts this in place of a failure. Zeros would pass for a neutral mood."""
