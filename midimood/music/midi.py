@@ -12,9 +12,9 @@ from midimood.music.grid import DEFAULT_QUARTER_SECONDS, Grid
 from midimood.music.pairing import pair_notes
 from midimood.music.piece import Piece
 from midimood.music.scanner import scan
+from midimood.music.sysex import SystemSettings
 
 _GM2_DRUM_BANK, _GM2_MELODY_BANK, _XG_DRUM_BANKS = 120, 121, 126
-_GS_PART_CHANNELS = (9, 0, 1, 2, 3, 4, 5, 6, 7, 8, 10, 11, 12, 13, 14, 15)
 _COARSE_TUNING = 2
 _SHORTEST_UNRELEASED = 0.5
 
@@ -76,7 +76,10 @@ class Playback:
 
     @cached_property
     def _pitch(self) -> Array:
-        tuning = self._tuning(self.channel[self.on], self.time[self.on])
+        channel, onset = self.channel[self.on], self.time[self.on]
+        tuning = self._tuning(channel, onset)
+        if self._system:
+            tuning += self._system.key_shift(channel, onset)
         return (self.events.table["first"][self.on] + np.where(self.drum, 0, tuning)).clip(0, 127)
 
     @cached_property
@@ -84,24 +87,21 @@ class Playback:
         """Whether each note is a drum: on channel 10, or made one by GM2, GS or XG."""
         channel, onset = self.channel[self.on], self.time[self.on]
         drum = channel % 16 == ev.DRUM_CHANNEL
-        rows = np.flatnonzero(self.events.table["status"] == ev.SYSEX)
-        if not len(rows) and cc.BANK not in self._numbers:
-            return drum
-        messages = self.events.payloads(rows)
-        bank = cc.Lane.of(self._controls, cc.BANK).at(channel, onset, 0)
-        drum = (drum & (bank != _GM2_MELODY_BANK)) | (bank == _GM2_DRUM_BANK)
-        if any(message[:1] == b"\x43" and message[2:3] == b"\x4c" for message in messages):
-            drum |= bank >= _XG_DRUM_BANKS
-        switches = [
-            (self.time[row], _GS_PART_CHANNELS[data[5] & 15] + self.channel[row], data[7])
-            for row, data in zip(rows, messages, strict=True)
-            if len(data) > 7
-            and (data[0], data[2:5], data[5] >> 4, data[6]) == (0x41, b"\x42\x12\x40", 1, 0x15)
-        ]
-        if switches:
-            rhythm_part = cc.Lane(*np.array(switches).T).at(channel, onset, -1)
+        if cc.BANK in self._numbers:
+            bank = cc.Lane.of(self._controls, cc.BANK).at(channel, onset, 0)
+            drum = (drum & (bank != _GM2_MELODY_BANK)) | (bank == _GM2_DRUM_BANK)
+            if self._system and self._system.uses_xg:
+                drum |= bank >= _XG_DRUM_BANKS
+        if self._system:
+            rhythm_part = self._system.rhythm_part(channel, onset)
             drum = np.where(rhythm_part < 0, drum, rhythm_part > 0)
         return drum
+
+    @cached_property
+    def _system(self) -> SystemSettings | None:
+        if not len(rows := np.flatnonzero(self.events.table["status"] == ev.SYSEX)):
+            return None
+        return SystemSettings(self.events.payloads(rows), self.time[rows], self.channel[rows])
 
     def _marks(self, kind: int, size: int) -> list[tuple[float, bytes]]:
         if not len(rows := self.events.meta_rows(kind)):

@@ -80,6 +80,49 @@ def test_volume_and_expression_make_the_gain():
     assert read(smf(track)).notes["gain"].tolist() == [0.5, 0]
 
 
+def sysex(text):
+    return mido.Message("sysex", data=bytes.fromhex(text))
+
+
+@pytest.mark.parametrize(
+    ("message", "pitches"),
+    [
+        ("7f 7f 04 04 00 42", [60, 62, 62]),  # GM2 master coarse tuning
+        ("41 10 42 12 40 00 05 3d 7e", [57, 57, 60]),  # GS master key shift
+        ("43 10 4c 00 00 06 45", [60, 65, 65]),  # XG transpose
+        ("41 10 42 12 40 12 16 47 51", [60, 60, 67]),  # GS key shift of part 2
+        ("43 10 4c 08 01 08 34", [48, 60, 60]),  # XG note shift of part 2
+        ("7f 7f 04 01 00 42", [60, 60, 60]),  # master volume
+    ],
+)
+@pytest.mark.parametrize(
+    "reset", ["7e 7f 09 01", "41 10 42 12 40 00 7f 00 41", "43 10 4c 00 00 7e 00"]
+)
+def test_system_messages_transpose_all_but_drums_until_a_reset(message, pitches, reset):
+    chord = [on(60, channel=channel) for channel in (0, 1, 9)]
+    track = [(0, sysex(message)), *((0, x) for x in chord), (480, sysex(reset))]
+    notes = read(smf([*track, *((960, x) for x in chord)])).notes
+    assert notes["pitch"].tolist() == [*pitches, 60, 60, 60]
+    assert notes["pitch"][notes["drum"]].tolist() == [60, 60]
+
+
+@pytest.mark.parametrize(
+    ("setup", "drums"),
+    [
+        ([], [9]),
+        ([sysex("41 10 42 12 40 1a 15 02 0f")], [9, 10]),
+        ([sysex("41 10 42 12 40 10 15 00 1b")], []),
+        ([control(0, 127, channel=10)], [9]),
+        ([sysex("43 10 4c 00 00 7e 00"), control(0, 127, channel=10)], [9, 10]),
+        ([control(0, 120, channel=10), control(0, 121, channel=9)], [10]),
+    ],
+)
+def test_gm2_gs_and_xg_choose_the_drum_channels(setup, drums):
+    played = [*setup, on(channel=9), on(channel=10)]
+    notes = read(smf([(0, message) for message in played])).notes
+    assert notes["channel"][notes["drum"]].tolist() == drums
+
+
 @pytest.mark.parametrize(
     "load",
     [

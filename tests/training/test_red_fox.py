@@ -95,8 +95,9 @@ def test_a_chief_and_two_workers_on_loopback(tmp_path):
         "from tests.training.test_red_fox import Bowl\n"
         "class Slow(Bowl):\n"
         "    def run_trial(self, trial):\n"
-        "        Path(sys.argv[1], 'ran-' + self.tuner_id).touch()\n"
-        "        while len(list(Path(sys.argv[1]).glob('ran-*'))) < 2: time.sleep(0.1)\n"
+        "        if int(trial.trial_id):  # the first finds the space, while the other waits\n"
+        "            Path(sys.argv[1], 'ran-' + self.tuner_id).touch()\n"
+        "            while len(list(Path(sys.argv[1]).glob('ran-*'))) < 2: time.sleep(0.1)\n"
         "        return super().run_trial(trial)\n"
         "Slow(max_trials=20, seed=0, directory=sys.argv[1], project_name='p').search()"
     )
