@@ -66,8 +66,8 @@ def evolution(folder):
 
 def unseen(folder):
     for name in BUNDLED_CORPORA:
-        first, second = (other for other in BUNDLED_CORPORA if other != name)
-        model = train(first, recipe=Recipe(also_train_on=[second]))
+        first, *rest = (other for other in BUNDLED_CORPORA if other != name)
+        model = train(first, recipe=Recipe(also_train_on=rest))
         print(f"{name}, left out of training: {score_model(name, model).headline}", flush=True)
 
 

@@ -67,6 +67,10 @@ CATALOGUE = {
         "mirex", "dataset info.csv", mirex.load, "pop songs as MIDI, audio and lyrics",
         "https://mir.dei.uc.pt/resources/MIREX-like_mood.zip",
     ),
+    "mirex4q": Entry(
+        "mirex", "dataset info.csv", mirex.load_quadrants, "their MIDI, by their tags' quadrants",
+        "https://mir.dei.uc.pt/resources/MIREX-like_mood.zip",
+    ),
     "panda4q": Entry(
         "panda4q", "panda_dataset_taffc_metadata.csv", panda4q.load, "audio clips",
         "http://mir.dei.uc.pt/resources/MER_audio_taffc_dataset.zip",

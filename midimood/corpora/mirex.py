@@ -1,5 +1,6 @@
-"""Panda et al.'s (2013) MIREX-like songs that have MIDI, in five clusters, grouped by artist."""
+"""Panda et al.'s (2013) MIREX-like songs that have MIDI, grouped by artist."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from midimood import files
@@ -11,9 +12,17 @@ _FOLDERS = {
     "lyrics": ("Lyrics", frozenset({".txt"})),
 }
 _ARTIST_FROM_END = -9  # counted from the end, because one title holds an unquoted semicolon
+QUADRANT_TAGS = {
+    "Q1": ("boisterous", "cheerful", "fun", "humorous", "passionate", "rollicking", "rousing"),
+    "Q2": ("aggressive", "rowdy", "tense", "visceral", "volatile"),
+    "Q3": ("brooding",),
+    "Q4": ("amiable", "autumnal", "bittersweet", "literate", "poignant", "sweet", "wistful", "wry"),
+}
+"""The songs' tags that put at least three in five of `panda4q`'s clips in one quadrant."""
 
 
 def load(folder: Path) -> Corpus:
+    """Return every song, labelled with one of five clusters."""
     found = {
         medium: {Path(x).stem: x for x in files.find_files([folder / name], suffixes)}
         for medium, (name, suffixes) in _FOLDERS.items()
@@ -32,3 +41,16 @@ def load(folder: Path) -> Corpus:
         if song.isdigit()
     ]
     return Corpus("mirex", examples)
+
+
+def load_quadrants(folder: Path) -> Corpus:
+    """Return the MIDI of the songs whose tag points to a quadrant."""
+    tags = files.read_text(folder / "categories.txt").lower().replace("agress", "aggress")
+    first_words = [line.replace("-", " ").split()[0] for line in tags.splitlines()]
+    examples = [
+        replace(song, sources={"notes": song.name}, label=quadrant)
+        for song in load(folder).examples
+        for quadrant, own in QUADRANT_TAGS.items()
+        if first_words[int(Path(song.name).stem) - 1] in own
+    ]
+    return Corpus("mirex4q", examples)

@@ -37,7 +37,11 @@ class Dynamics:
         piano = ratio(
             notes.sum(excerpts.program < _PIANO_PROGRAMS), notes.size + excerpts.drums.size
         )
-        return variety.clip(0, 1) * spread.clip(0, 1) * (piano * 5 - 4).clip(0, 1)
+        # A sequencer's "humanised" notes scatter round a level that pianists seldom keep up.
+        headroom = np.minimum(
+            (100 - notes.mean(excerpts.velocity)) / 6, 2 - 12 * notes.mean(excerpts.velocity > 110)
+        )
+        return np.clip([variety, spread, piano * 5 - 4, headroom], 0, 1).prod(0)
 
     def features(self) -> Columns:
         excerpts, notes, chords = self.excerpts, self.excerpts.notes, self.excerpts.chords

@@ -19,7 +19,7 @@ from midimood.training import layers as parts
 
 layers, ops = keras.layers, keras.ops
 _PAIRS, _PROJECTION, _SHARPNESS, _PREDICTION_WEIGHT = 96, 48, 8.0, 4.0
-_ROUNDS_OF_CROPS = 2
+_ROUNDS_OF_CROPS = 4
 
 
 def _windows(
@@ -46,7 +46,7 @@ def _loss(features: Any, outputs: Any) -> Any:
 
 
 def pretrain(
-    paths: Iterable[files.PathLike], output: files.PathLike, *, steps: int = 12_000, seed: int = 0
+    paths: Iterable[files.PathLike], output: files.PathLike, *, steps: int = 48_000, seed: int = 0
 ) -> None:
     """Fit the encoder on unlabelled MIDI files, and write its weights."""
     keras.utils.set_random_seed(seed)

@@ -51,7 +51,7 @@ ARCHITECTURES = {
     **dict.fromkeys(_REGRESSORS, Architecture("estimators", {}, classifies=False)),
 }
 FUSIONS = ("stack", "vote", "attention")
-BUNDLED_CORPORA = {"emopia": 1.0, "vgmidi": 0.5, "ym2413": 0.25}
+BUNDLED_CORPORA = {"emopia": 1.0, "vgmidi": 0.5, "ym2413": 0.25, "mirex4q": 0.5}
 """What the bundled model learns from, and the weight of an example of each."""
 
 _USUAL = {"notes": "rgru", "roll": "rgru", "audio": "rgru"}
@@ -68,7 +68,7 @@ class Recipe:
         inputs: The kinds of input; several are fused. By default, the corpus's main one.
         fusion: How several inputs are joined: `stack`, `vote` or `attention`.
         also_train_on: Further corpora, which are never scored. By default, for one of the bundled
-            model's three corpora, the other two.
+            model's corpora, the others.
         without: Feature families, such as `harmony`, that the model must not see.
         hyperparameters: Changes to the architecture's defaults.
         start_from: `"bundled"`, or an RGRU model file, to fine-tune.

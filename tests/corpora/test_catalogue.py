@@ -1,5 +1,6 @@
 import hashlib
 import io
+import re
 import threading
 import zipfile
 from collections import Counter
@@ -11,8 +12,10 @@ import pytest
 
 import midimood
 from midimood.corpora import CATALOGUE, fetch, load_corpus, locate
+from midimood.corpora.mirex import QUADRANT_TAGS
 from midimood.corpora.ym2413 import game_of
 from midimood.errors import DataError
+from midimood.tables import read_table
 from tests.helpers import data_folder
 
 CLIP = "Q3_ab_cdefghij_0"
@@ -107,6 +110,16 @@ def test_games_from_file_names(name, game):
 )
 def test_real_corpora_load_whole(name, size):
     assert len(load_corpus(data_folder(CATALOGUE[name].folder)).examples) == size
+
+
+def test_the_band_songs_tags_lead_where_panda4qs_clips_do():
+    clips = read_table(data_folder("panda4q/panda_dataset_taffc_metadata.csv"), ["song"])
+    for quadrant, tags in QUADRANT_TAGS.items():
+        for tag in tags:
+            tagged = [x for x in clips if re.search(f"(^|; ){tag}", x["moodsstr"].lower())]
+            assert 5 * sum(x["quadrant"] == quadrant for x in tagged) >= 3 * len(tagged) > 0, tag
+    labels = Counter(song.label for song in load_corpus("mirex4q").examples)
+    assert labels == {"Q1": 61, "Q2": 21, "Q3": 8, "Q4": 65}
 
 
 def test_emopias_songs_and_official_split():

@@ -33,6 +33,16 @@ def test_one_velocity_throughout_is_no_loudness(journey):
     assert moods[0] == moods[1] == moods[2]
 
 
+def test_velocities_humanised_round_a_sequencers_level_are_no_loudness():
+    piece = read(midimood.example("sad"))
+    scatter = np.random.default_rng(0).integers(-12, 13, len(piece.notes))
+    for level in (102, 114):
+        humanised = changed(piece, velocity=level + scatter)
+        assert midimood.extract_features(humanised)["dynamics.touch"] == 0
+        assert classify(humanised).quadrant == "Q3"
+    assert midimood.extract_features(changed(piece, velocity=48 + scatter))["dynamics.touch"] < -0.9
+
+
 def test_baking_in_the_pedal_changes_nothing():
     onset, pitch = np.arange(32) / 2, [48, 55, 64, 67] * 8
     pedal = make_controls(np.repeat(np.arange(8) * 2, 2) + [0.1, 1.9] * 8, 0, 64, [127, 0] * 8)
