@@ -25,11 +25,12 @@ from midimood.music import Piece, Source
 WINDOW_SECONDS, STEP_SECONDS = 8.0, 2.0
 TURN_COST = 3.5
 _SHORTEST_SECTION = 4.0
+_NEIGHBOURS = np.exp(-0.5 * (np.arange(-15, 16) / 5) ** 2)  # a bell, five frames to a deviation
 
 
 @dataclass(frozen=True)
 class Frame:
-    """The mood of the few seconds round `time`."""
+    """The mood round `time`, within its section."""
 
     time: float
     bar: int | None
@@ -126,9 +127,11 @@ def timeline(source: Source, *, model: ModelLike = None, turn_cost: float = TURN
         )
         for start, end, own in parts
     ]
+    by_section = np.split(scores, times.searchsorted([start for start, _, _ in parts[1:]]))
+    steadied = np.concatenate([_steadied(own) for own in by_section if len(own)])
     frames = [
         Frame(round(t, 3), bar(t), named(row))
-        for t, row in zip(times.tolist(), scores, strict=True)
+        for t, row in zip(times.tolist(), steadied, strict=True)
     ]
     return Timeline(overall, tuple(sections), tuple(frames), piece)
 
@@ -145,6 +148,14 @@ def _curve(subject: Subject, stretches: Array) -> tuple[Array, Array]:
     heard = reader(subject.kind).occupied(subject.material, np.unique(spans, axis=0))
     scores = window_scores(subject.model, [subject.material], [heard])
     return times, scores[heard[:, 0].searchsorted(spans[:, 0], "right") - 1]
+
+
+def _steadied(scores: Array) -> Array:
+    """Average each frame with its neighbours: one short window is jumpier than a listener."""
+    reach = len(_NEIGHBOURS) // 2
+    columns = [np.ones(len(scores)), *scores.T]
+    weight, *sums = (np.convolve(column, _NEIGHBOURS)[reach:-reach] for column in columns)
+    return (np.array(sums) / weight).T
 
 
 def _sections(edges: Sequence[float], frames: Sequence[Array]) -> list[tuple[float, float, Array]]:

@@ -19,7 +19,7 @@ from midimood.music.scores import as_stream, marks, perform
 class MeasureMood:
     """A written measure: its `number`, its `offset` in quarter notes, and when it first sounds.
 
-    `mood` is that of the few seconds round it, and `section` the steadier mood of its section.
+    `mood` is that of the bars round it, and `section` the steadier mood of its section.
     """
 
     number: int

@@ -22,6 +22,15 @@ def test_sections_follow_the_journey(journey):
     assert np.diff([frame.time for frame in result.frames]) == pytest.approx(2, abs=0.1)
 
 
+def test_the_curve_is_steady_in_a_section_and_jumps_at_a_turn(journey):
+    result = timeline(journey)
+    times, arousal = np.array([(x.time, x.mood.arousal) for x in result.frames]).T
+    steps = np.abs(np.diff(arousal))
+    turns = times.searchsorted([section.start for section in result.sections[1:]]) - 1
+    assert steps[turns].min() > 0.4
+    assert np.delete(steps, turns).max() < 0.05
+
+
 def test_one_mood_is_one_section_with_the_pieces_answer():
     [section] = timeline(midimood.example("happy")).sections
     assert section.mood == midimood.classify(midimood.example("happy"))
