@@ -158,8 +158,13 @@ class _Crew(Generic[T]):
                 yield from outcome
         finally:
             for _, future in queue:
-                future.cancel()
+                self._withdraw(future)
             self._dismiss()
+
+    def _withdraw(self, future: Future[Any]) -> None:
+        """Cancel lent work only: a killed pool prints a traceback for a future found cancelled."""
+        if self._lent:
+            future.cancel()
 
     def _wait_for_turn(self, future: Future[Any], later: list[Future[Any]]) -> None:
         """Let a lent executor finish other people's work. Dask never says that a task has begun."""
@@ -195,7 +200,7 @@ class _Crew(Generic[T]):
         except MidimoodError:
             raise
         except TimeoutError:
-            future.cancel()
+            self._withdraw(future)
             reason = f"no answer came in {patience:.0f} s"
         except BrokenExecutor:
             self._lent = None  # a broken pool takes no more work, so carry on in one of our own
