@@ -21,7 +21,8 @@ class SystemSettings:
     """A file's system messages, each with its second and the first channel of its port."""
 
     def __init__(self, messages: Sequence[bytes], time: Array, port: Array) -> None:
-        self._sent = list(zip(messages, time.tolist(), port.tolist(), strict=True))
+        sent = zip(messages, time.tolist(), port.tolist(), strict=True)
+        self._sent = sorted(sent, key=lambda entry: entry[1])
 
     @property
     def uses_xg(self) -> bool:
@@ -41,7 +42,7 @@ class SystemSettings:
         """Follow the byte after an address, through resets."""
         setting = re.compile(b"(?:%b)(?P<value>.)" % address, re.DOTALL)
         reset, rows, changed = re.compile(_RESET, re.DOTALL), [], set[int]()
-        for message, time, port in sorted(self._sent, key=lambda sent: sent[1]):
+        for message, time, port in self._sent:
             if found := setting.match(message):
                 changed.add(channel := port + _channel_in(found))
                 rows.append((time, channel, found["value"][0]))
