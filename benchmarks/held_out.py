@@ -1,4 +1,4 @@
-"""Timelines, steering and search, judged with the fold models that never saw the music.
+"""Timelines, sketches, steering and search, judged by fold models that never saw the music.
 
 Usage: python benchmarks/held_out.py EMOPIA_RUN VGMIDI_RUN
 where each is the folder of a `midimood evaluate --keep-models`.
@@ -15,6 +15,7 @@ import midimood
 from midimood import Piece, Quadrant
 from midimood.corpora import locate, vgmidi
 from midimood.training import Recipe, train
+from midimood.training.sketches import SKETCHES, sketch
 
 PAIRS, STEERED = 100, 100
 
@@ -52,6 +53,16 @@ def turning_points(clips, rng, **options):
         f"turn within 4 s of the joint: {np.mean(found):.2f}; "
         f"single clips in one section: {np.mean(single):.2f}"
     )
+
+
+def sketches(clips):
+    for name in SKETCHES:
+        right = [
+            midimood.classify(sketch(midimood.read(x["path"]), name), model=x["model"]).quadrant
+            == x["truth"]
+            for x in clips
+        ]
+        print(f"clips as {name}: {np.mean(right):.3f} keep their label")
 
 
 def curves(phrases):
@@ -114,6 +125,7 @@ def searching(clips):
 if __name__ == "__main__":
     emopia = held_out(sys.argv[1])
     turning_points(emopia, np.random.default_rng(0))
+    sketches(emopia)
     curves(held_out(sys.argv[2]))
     searching(emopia)
     steering(emopia, np.random.default_rng(0))

@@ -1,9 +1,10 @@
 """The manual's tables of accuracy. A run resumes in FOLDER.
 
 Usage: python benchmarks/tables.py FOLDER TABLE...
-The tables: baselines, ablations, evolution, unseen, composers, media, fusion.
+The tables: baselines, ablations, evolution, unseen, melodies, composers, media, fusion.
 """
 
+import os
 import sys
 from collections import defaultdict
 from dataclasses import replace
@@ -11,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from midimood import Quadrant, classify
+from midimood import Quadrant, classify, classify_many, read
 from midimood.corpora import load_corpus
 from midimood.evaluation import compare, evaluate, score_model
 from midimood.features.notes import FAMILIES
@@ -69,6 +70,15 @@ def unseen(folder):
         first, *rest = (other for other in BUNDLED_CORPORA if other != name)
         model = train(first, recipe=Recipe(also_train_on=rest))
         print(f"{name}, left out of training: {score_model(name, model).headline}", flush=True)
+
+
+def melodies(folder):
+    """Hold each POP909 song's melody track, its first, against the whole arrangement."""
+    songs = [read(x) for x in sorted(Path(os.environ["MIDIMOOD_DATA"], "POP909").glob("*/*.mid"))]
+    tunes = [x.with_notes(x.notes[x.notes["track"] == x.notes["track"].min()]) for x in songs]
+    pairs = list(zip(classify_many(songs), classify_many(tunes), strict=True))
+    same = np.mean([song.quadrant == tune.quadrant for song, tune in pairs])
+    print(f"{len(pairs)} melodies: {same:.3f} get their arrangement's quadrant")
 
 
 def composers(folder):

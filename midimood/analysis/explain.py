@@ -89,7 +89,7 @@ _ASPECTS = {
         lambda x: _grade(x["rhythm.tune_legato"], 0.65, 0.85, "staccato|lightly detached|legato"),
     ),
     "pace": _Aspect(
-        r"rhythm\.(notes|onsets|tempo|log_|empty)|gap|rms_energy",
+        r"rhythm\.(notes|onsets|tempo|log_|empty)|gap|rms_energy|bass_changes",
         lambda x: f"{x['rhythm.notes_per_second']:.1f} notes a second",
     ),
     "pulse": _Aspect(
@@ -102,7 +102,7 @@ _ASPECTS = {
         r"dynamics\.",
         lambda x: _grade(x["dynamics.chord_deviation"], 0.03, 0.16, "flat|even|wide") + " dynamics",
     ),
-    "register": _Aspect(r"height|lowest|register|pitch_(?!class|entropy)", _register),
+    "register": _Aspect(r"height|lowest|register|deep_notes|pitch_(?!class|entropy)", _register),
     "dissonance": _Aspect(
         r"rough|chromatic|interval_class|entropy|clarity|stability|fourier|"
         r"diminished|augmented|cluster",

@@ -9,11 +9,22 @@ import numpy as np
 
 from midimood.arrays import Array, ratio
 from midimood.description import Columns, labelled
-from midimood.features.excerpts import REGISTERS, Excerpts, smooth
+from midimood.features.excerpts import REGISTERS, Excerpts, Series, smooth
 
 _NEUTRAL_VELOCITY = 64
 _PIANO_PROGRAMS = 8
 _SAME = 0.02  # a relative change too small to hear
+_LOUDEST_PLAYED, _LOUDEST_SEQUENCED = 100, 74  # mean velocities
+_EXACT_MS = 2
+
+
+def _by_hand(hits: Series) -> Array:
+    """Return 1 where like gaps between onsets differ a little, and 0 where most match exactly."""
+    steps = hits.steps
+    change = np.abs(steps.change(hits.gaps))
+    alike = steps.steps.sum(change < 0.3 * hits.gaps[steps.follows])
+    exact = steps.steps.sum(change <= _EXACT_MS) / (alike + 2)
+    return (2 - exact / 0.3).clip(0, 1)
 
 
 class Dynamics:
@@ -37,9 +48,13 @@ class Dynamics:
         piano = ratio(
             notes.sum(excerpts.program < _PIANO_PROGRAMS), notes.size + excerpts.drums.size
         )
-        # A sequencer's "humanised" notes scatter round a level that pianists seldom keep up.
+        # A sequencer's notes scatter round a loud default, so there only softness is a choice.
+        loudest = _LOUDEST_SEQUENCED + (_LOUDEST_PLAYED - _LOUDEST_SEQUENCED) * _by_hand(
+            excerpts.hits
+        )
         headroom = np.minimum(
-            (100 - notes.mean(excerpts.velocity)) / 6, 2 - 12 * notes.mean(excerpts.velocity > 110)
+            (loudest - notes.mean(excerpts.velocity)) / 6,
+            2 - 12 * notes.mean(excerpts.velocity > 110),
         )
         return np.clip([variety, spread, piano * 5 - 4, headroom], 0, 1).prod(0)
 

@@ -171,6 +171,10 @@ class Excerpts:
     def by_chord(self, combine: np.ufunc, values: Array) -> Array:
         return combine.reduceat(values, self.chord_firsts)
 
+    def voice_lengths(self, voice: Array) -> Array:
+        """Return the length of each chord's note in a voice, given as a pitch for each chord."""
+        return self.by_chord(np.maximum, self.length * (self.pitch == voice[self.chord]))
+
     @cached_property
     def _register(self) -> tuple[Array, Array]:
         """Each note's place among the `REGISTERS`: the one under it, and its share in the next."""

@@ -183,6 +183,8 @@ class Harmony:
         for lag in (1, 4):
             alike = np.einsum("wtp,wtp->wt", unit[:, lag:], unit[:, :-lag])
             columns[f"persistence_{lag}"] = excerpts.over_frames(alike, self.heard[:, lag:])
+        moved = self.lowest[:, 1:] != self.lowest[:, :-1]
+        columns["bass_changes"] = excerpts.over_frames(moved, self.heard[:, 1:])
         return columns
 
     def _sonority(self) -> Columns:

@@ -7,7 +7,10 @@ from midimood.description import Columns, labelled
 from midimood.features.excerpts import REGISTERS, Excerpts, Series
 
 _BIN_MS = 25
-_LAGS = np.arange(4, 81)  # 0.1 to 2 s
+_LAGS = np.arange(4, 201)  # 0.1 to 5 s
+_BEAT_LAGS = 77  # those up to 2 s
+_PULSES = {100: 0, 200: 4, 400: 12, 800: 28, 1400: 52}  # a band's shortest period, and its place
+_BAR_PULSES = {300: 8, 600: 20, 1200: 44, 2400: 92}
 _USUAL_BEAT_MS = 550
 _GAP_BINS = (62, 88, 125, 177, 250, 354, 500, 707, 1000, 1414)
 _LENGTH_BINS = (62, 125, 250, 500, 1000, 2000, 4000)
@@ -33,7 +36,7 @@ def _periodicity(hits: Series, weights: Array, milliseconds: Array) -> Array:
 
 def estimate_beat(periodicity: Array) -> Array:
     """Return the beat in milliseconds: the strongest period, leaning toward 550 ms."""
-    lag_ms = _LAGS * _BIN_MS
+    lag_ms = _LAGS[:_BEAT_LAGS] * _BIN_MS
     strength = periodicity * np.exp(-0.5 * (np.log2(lag_ms / _USUAL_BEAT_MS) / 0.9) ** 2)
     weights = np.exp(60 * (strength - strength.max(1, keepdims=True)))
     return np.exp(weights @ np.log(lag_ms) / weights.sum(1))
@@ -56,13 +59,15 @@ def _octaves(milliseconds: Array, lowest: float) -> Array:
 
 def rhythm_features(excerpts: Excerpts) -> Columns:
     hits, notes, seconds = excerpts.hits, excerpts.notes, excerpts.seconds
-    periodicity = _periodicity(hits, np.ones(len(hits.time)), excerpts.milliseconds)
+    periodicity = _periodicity(hits, np.ones(len(hits.time)), excerpts.milliseconds)[:, :_BEAT_LAGS]
     beat = estimate_beat(periodicity)
     density = (notes.size + excerpts.drums.size) / seconds
     note_seconds = notes.mean(excerpts.length) / 1000
     gaps = _octaves(hits.gaps, 62.5)
     accents = excerpts.by_chord(np.add, np.sqrt(excerpts.length / 500))
     accent_periodicity = _periodicity(excerpts.chords, accents, excerpts.milliseconds)
+    bass = excerpts.bass
+    bass_periodicity = _periodicity(bass, np.ones(len(bass.time)), excerpts.milliseconds)
     busy = excerpts.per_frame(hits)
     return {
         "tempo": 60_000 / beat,
@@ -81,20 +86,38 @@ def rhythm_features(excerpts: Excerpts) -> Columns:
         **labelled("log_length", REGISTERS, excerpts.by_register(_octaves(excerpts.length, 500))),
         "pulse_clarity": periodicity.max(1),
         "pulse_contrast": periodicity.std(1),
-        "accent_clarity": accent_periodicity.max(1),
-        **labelled(
-            "pulse",
-            (100, 200, 400, 800, 1400),
-            np.maximum.reduceat(periodicity, [0, 4, 12, 28, 52], 1),
-        ),
+        "accent_clarity": accent_periodicity[:, :_BEAT_LAGS].max(1),
+        **_pulses("pulse", _PULSES, periodicity),
+        **_pulses("accent_pulse", _BAR_PULSES, accent_periodicity),
+        **_pulses("bass_pulse", _BAR_PULSES, bass_periodicity),
         "unevenness": ratio(excerpts.frame_deviation(busy), excerpts.over_frames(busy)),
         "empty_frames": excerpts.over_frames(busy == 0),
         "silence": excerpts.over_frames(np.maximum(1 - excerpts.polyphony, 0)),
         **labelled("gap", _GAP_BINS, hits.steps.soft_shares(2 * gaps, len(_GAP_BINS))),
         **labelled("length", _LENGTH_BINS, notes.soft_shares(_octaves(excerpts.length, 62.5), 7)),
         **_succession(hits.steps, gaps),
+        **_phrasing(excerpts),
         **_line("tune", excerpts, excerpts.tune, excerpts.in_tune, excerpts.top),
         **_line("bass", excerpts, excerpts.bass, excerpts.in_bass, excerpts.bottom),
+    }
+
+
+def _pulses(name: str, bands: dict[int, int], periodicity: Array) -> Columns:
+    """Return how clear the clearest period is in each band."""
+    return labelled(name, bands, np.maximum.reduceat(periodicity, list(bands.values()), 1))
+
+
+def _phrasing(excerpts: Excerpts) -> Columns:
+    """Describe how loosely chords are struck, and where the music takes its time."""
+    chords, tune = excerpts.chords, excerpts.tune
+    spread = excerpts.by_chord(np.maximum, excerpts.notes.time) - chords.time
+    gaps, size = np.log2(chords.gaps), excerpts.chord_size
+    change = tune.steps.change(np.log2(tune.gaps))
+    return {
+        "asynchrony": ratio(chords.sum(spread), chords.sum(size > 1)),
+        "waits_on_size": chords.steps.correlation(gaps, size[chords.follows - 1]),
+        "length_on_height": excerpts.notes.correlation(np.log2(excerpts.length), excerpts.pitch),
+        "tune_even_pairs": tune.steps.steps.mean(np.maximum(1 - np.abs(change) * 3, 0)),
     }
 
 
@@ -111,8 +134,7 @@ def _succession(steps: Series, gaps: Array) -> Columns:
 
 def _line(name: str, excerpts: Excerpts, line: Series, chosen: Array, voice: Array) -> Columns:
     """Describe the pace and articulation of the top voice or the bass."""
-    own = excerpts.pitch == voice[excerpts.chord]
-    length = excerpts.by_chord(np.maximum, excerpts.length * own)[chosen]
+    length = excerpts.voice_lengths(voice)[chosen]
     filled = length[line.follows - 1] / line.gaps
     return {
         **labelled(f"{name}_gap", _LINE_BINS, line.steps.soft_shares(_octaves(line.gaps, 125), 5)),

@@ -1,6 +1,6 @@
 """Copies of a piece as other hands and programs would have saved it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -12,9 +12,11 @@ from midimood.features.excerpts import note_ranges
 from midimood.features.inputs import KINDS, reader
 from midimood.music import Piece
 from midimood.music.controls import SUSTAIN
+from midimood.training.sketches import sketch
 
 _CROPS = {"notes": 12, "audio": 4, "eda": 4}
 _CROPS_OF_A_SPAN = 2
+_TURNS_OF_A_SKETCH = {"tune": (1, 3), "outer voices": (1,), "lead sheet": (1,)}
 _COPIED_WHOLE = 600  # seconds; of a longer piece, only the rated span is copied
 _LONG_CROP, _SHORT_CROP = (16, 32), (5, 14)
 
@@ -106,11 +108,16 @@ def augment(piece: Piece, rng: Generator, *, exported: bool) -> tuple[Piece, flo
 
 
 def crops(
-    kind: str, material: Any, span: tuple[float, float] | None, rng: Generator
+    kind: str,
+    material: Any,
+    span: tuple[float, float] | None,
+    rng: Generator,
+    turns: Iterable[int] = (),
 ) -> list[tuple[Any, Array]]:
     """Return (copy, windows) pairs to train on, from the judged `span` or from the whole.
 
     Every fourth crop is as short as a timeline's windows, and of notes two in five are exported.
+    `turns` picks from that series.
     """
     medium, module = KINDS[kind].medium, reader(kind)
     if medium not in _CROPS:
@@ -120,7 +127,7 @@ def crops(
         first, last = note_ranges(material, stretches)[0]
         material = replace(material, notes=material.notes[max(first - 1, 0) : last + 1])
     lengths, made = stretches[:, 1] - stretches[:, 0], []
-    for turn in range(_CROPS_OF_A_SPAN if span else _CROPS[medium]):
+    for turn in turns or range(_CROPS_OF_A_SPAN if span else _CROPS[medium]):
         copy, factor = material, 1.0
         if medium == "notes":
             copy, factor = augment(material, rng, exported=turn % 5 in (1, 3))
@@ -130,3 +137,12 @@ def crops(
         if len(window := module.occupied(copy, np.array([[start, start + length]]))):
             made.append((copy, window))
     return made
+
+
+def sketch_crops(piece: Piece, rng: Generator) -> list[tuple[Any, Array]]:
+    """Return exported crops of a piece's sketches."""
+    return [
+        crop
+        for name, turns in _TURNS_OF_A_SKETCH.items()
+        for crop in crops("notes", sketch(piece, name), None, rng, turns)
+    ]

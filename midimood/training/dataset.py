@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -116,13 +117,29 @@ class Dataset:
         """Return augmented windows of every example."""
 
         def windows(index: int, material: Any) -> list[tuple[Any, Array]]:
-            span = self.examples[index].span
-            rng = np.random.default_rng(
-                [self.seed, int(self.digests[index][0], 16), *map(_whole, span or ())]
-            )
-            return augmentation.crops(kind, material, span, rng)
+            return augmentation.crops(kind, material, self.examples[index].span, self._rng(index))
 
         return self._described(kind, "crops", windows)
+
+    def sketches(self, chosen: Array) -> Samples | None:
+        """Return thin arrangements of the chosen examples, as one more style.
+
+        Only the bundled model's corpora have them: in a user's labels, thinness may be the point.
+        """
+        wanted = np.isin(self.origins, list(BUNDLED_CORPORA)) & (self.labels >= 0)
+        if not wanted.any():
+            return None
+
+        def windows(index: int, piece: Any) -> list[tuple[Any, Array]]:
+            return augmentation.sketch_crops(piece, self._rng(index, 1)) if wanted[index] else []
+
+        made = self._described("notes", "sketches", windows)
+        samples = self.targets_for(made.rows(chosen[made.owner]))
+        return replace(samples, style=np.full_like(samples.style, len(set(self.origins))))
+
+    def _rng(self, index: int, *stream: int) -> np.random.Generator:
+        span = map(_whole, self.examples[index].span or ())
+        return np.random.default_rng([self.seed, int(self.digests[index][0], 16), *span, *stream])
 
     def samples(self, kind: str, chosen: Array, *, frames: bool) -> Samples:
         """Return the crops of the chosen examples. Their `frames` are large, so are optional."""

@@ -149,10 +149,14 @@ def fit_input(data: Dataset, kind: str, chosen: Array, recipe: Recipe) -> Model:
     arch = recipe.arch_for(kind, rated=not data.classes)
     start = Start.of(recipe, kind, data.classes)
     samples = data.samples(kind, chosen, frames=ARCHITECTURES[arch].reads_frames)
-    ranges = start.card.ranges if start else doubts.usual_ranges(samples.description)
-    card = replace(blank_card(arch, (kind,), data, chosen & data.has(kind), start), ranges=ranges)
+    card = blank_card(arch, (kind,), data, chosen & data.has(kind), start)
     if kind == "notes":
         card = replace(card, averages=_averages(samples))
+        has_experts = recipe.settings(arch).get("pooled")
+        if has_experts and (sketches := data.sketches(chosen)):
+            samples = samples.followed_by(sketches)
+    ranges = start.card.ranges if start else doubts.usual_ranges(samples.description)
+    card = replace(card, ranges=ranges)
     model = fit_samples(arch, samples, card, recipe, start)
     if (
         not recipe.calibrate or arch == "svm"

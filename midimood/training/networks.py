@@ -14,7 +14,7 @@ from midimood.arrays import Array
 from midimood.inference.model import feed
 from midimood.keras_onnx import keras, to_onnx
 from midimood.mood import QUADRANTS, SIGNS
-from midimood.training import graphs
+from midimood.training import experts, graphs
 from midimood.training import layers as parts
 from midimood.training.rgru import ResidualGRU
 from midimood.training.samples import Fitted, Samples
@@ -24,8 +24,7 @@ Settings = Mapping[str, Any]
 PRETRAINED = Path(__file__).with_name("pretrained.npz")
 BATCH = 128
 _FEWEST_STEPS = 200
-_FEATURE_DROPOUT, _EXPERT_PENALTY = 0.45, 0.6
-_HIDDEN, _HIDDEN_SHARE = {"layers": 1, "units": 128, "activation": "gelu", "dropout": 0.3}, 0.3
+_HIDDEN, _HIDDEN_SHARE = {"layers": 1, "units": 128, "activation": "gelu", "dropout": 0.3}, 0.25
 _LABEL_DEGREE, _LABEL_DEGREE_WEIGHT = 0.4, 0.2  # a quadrant label as a weak rating
 _FINE_TUNING_RATE = 0.1
 
@@ -59,33 +58,6 @@ def _dense(features: Any, outputs: int, settings: Settings) -> Any:
     return layers.Dense(outputs, name="hidden_head")(values)
 
 
-def _experts(features: Any, outputs: int, styles: int, penalty: float) -> tuple[Any, Any]:
-    """Return a linear reading of the features, and the gate's logits if there are styles.
-
-    What a feature means differs between played piano and chip tunes, so each training corpus has
-    an expert that adds to the shared reading. The gate picks experts from the music alone.
-    """
-    bent = ops.concatenate([features, 0.7 * (ops.abs(features) - 0.6)], -1)
-    bent = layers.Dropout(_FEATURE_DROPOUT)(bent)
-
-    def linear(name: str, strength: float) -> Any:
-        decay = keras.regularizers.L2(strength / 2)
-        return layers.Dense(
-            outputs, kernel_initializer="zeros", kernel_regularizer=decay, name=name
-        )(bent)
-
-    total = linear("shared_head", penalty)
-    if styles < 2:
-        return total, None
-    gate = layers.Dense(styles, name="gate")(layers.Dropout(_FEATURE_DROPOUT)(features))
-    shares = ops.stop_gradient(ops.softmax(gate))
-    for style in range(styles):
-        total += shares[:, style : style + 1] * linear(
-            f"expert_{style}_head", _EXPERT_PENALTY * penalty
-        )
-    return total, gate
-
-
 def _build(arch: str, samples: Samples, settings: Settings, styles: int) -> tuple[Any, Any]:
     """Return the network to use, and the same layers with every branch laid out for the loss."""
     classes = len(samples.classes)
@@ -98,8 +70,9 @@ def _build(arch: str, samples: Samples, settings: Settings, styles: int) -> tupl
         branches.append(_sequence(arch, inputs["frames"], classes + 2, settings))
     if "features" in inputs and arch == "rgru":
         penalty = settings["penalty"] * samples.scarcity
-        reading, gate = _experts(inputs["features"], classes + 2, styles, penalty)
-        branches += [reading, _dense(inputs["features"], classes + 2, _HIDDEN)]
+        reading, gate = experts.reading(inputs["features"], samples, styles, penalty)
+        damped = experts.damped(inputs["features"], samples.description.names)
+        branches += [reading, _dense(damped, classes + 2, _HIDDEN)]
     elif "features" in inputs:
         branches.append(_dense(inputs["features"], classes + 2, settings))
     scores = branches[0]

@@ -17,7 +17,7 @@ class Architecture(NamedTuple):
 
 
 _NETWORK = {"units": 48, "learning_rate": 0.003, "dropout": 0.2, "epochs": 3}
-_RGRU = _NETWORK | {  # the numbers are the best trial in datasets/red-fox-search.json, rounded
+_RGRU = _NETWORK | {  # from datasets/red-fox-search.json, all but `sequence_share`
     "units": 48,
     "learning_rate": 0.00138,
     "dropout": 0.233,
@@ -26,7 +26,7 @@ _RGRU = _NETWORK | {  # the numbers are the best trial in datasets/red-fox-searc
     "pretrained": True,
     "pooled": True,
     "penalty": 0.0257,
-    "sequence_share": 0.509,
+    "sequence_share": 0.33,
 }
 _EVOLUTION = {"population": 120, "generations": 150, "genes": 4, "head": 3, "most_features": 12}
 _REGRESSORS = (
@@ -51,7 +51,7 @@ ARCHITECTURES = {
     **dict.fromkeys(_REGRESSORS, Architecture("estimators", {}, classifies=False)),
 }
 FUSIONS = ("stack", "vote", "attention")
-BUNDLED_CORPORA = {"emopia": 1.0, "vgmidi": 0.5, "ym2413": 0.25, "mirex4q": 0.5}
+BUNDLED_CORPORA = {"emopia": 1.0, "vgmidi": 1.0, "ym2413": 0.25, "mirex4q": 0.5}
 """What the bundled model learns from, and the weight of an example of each."""
 
 _USUAL = {"notes": "rgru", "roll": "rgru", "audio": "rgru"}

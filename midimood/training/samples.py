@@ -14,6 +14,7 @@ from midimood.description import Description
 from midimood.inference.model import Run
 
 _USUAL_EXAMPLES = 1500
+_COLUMNS = ("label", "degrees", "weight", "style", "group", "example")
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +27,7 @@ class Samples:
         label: Each window's class number, or -1.
         degrees: Its valence and arousal, or NaN.
         weight: How much it counts.
-        style: The number of its corpus.
+        style: The number of its corpus; sketches have a number of their own.
         group: Its group.
         example: The number of its example.
     """
@@ -41,9 +42,15 @@ class Samples:
     example: Array
 
     def rows(self, rows: Array) -> Samples:
-        names = ("label", "degrees", "weight", "style", "group", "example")
-        columns = {name: getattr(self, name)[rows] for name in names}
+        columns = {name: getattr(self, name)[rows] for name in _COLUMNS}
         return replace(self, description=self.description.rows(rows), **columns)
+
+    def followed_by(self, other: Samples) -> Samples:
+        columns: dict[str, Any] = {
+            name: np.concatenate([getattr(self, name), getattr(other, name)]) for name in _COLUMNS
+        }
+        description = Description.join([self.description, other.description])
+        return replace(self, description=description, **columns)
 
     def targeted(self) -> Samples:
         """Return the windows that have the task's own target: a label if there are classes."""

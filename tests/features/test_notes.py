@@ -38,6 +38,47 @@ def test_rhythm_of_a_metronome():
     assert features["rhythm.tune_legato"] == pytest.approx(0.5)
 
 
+def test_the_bass_has_a_pulse_of_its_own():
+    piece = line([36, 72, 76] * 20, gap=0.5)
+    features = extract_features(piece)
+    assert features["rhythm.bass_pulse_1200"] > 0.9  # a bar of 1.5 s
+    assert features["rhythm.bass_pulse_300"] < 0.1 < 0.9 < features["rhythm.pulse_400"]
+    assert features["texture.deep_notes"] == pytest.approx(np.log(1 + 4 * 20 / 30))
+    assert features["rhythm.tune_even_pairs"] == 0  # its gaps are 0.5 s and 1 s in turn
+
+
+def test_phrasing_by_hand():
+    onset = np.array([0, 0.02, 2, 2.5, 2.51, 4.5, 5])
+    length = np.array([2, 2, 0.5, 2, 2, 0.5, 0.5])
+    pitch = [48, 52, 72, 48, 52, 72, 74]
+    features = extract_features(Piece.from_notes(onset, onset + length, pitch))
+    assert features["rhythm.asynchrony"] == 15
+    assert features["rhythm.waits_on_size"] == pytest.approx(0.5 / 0.51)  # r = 1, damped
+    expected = np.corrcoef(np.log2(length), pitch)[0, 1]
+    assert features["rhythm.length_on_height"] == pytest.approx(expected, abs=2e-3)
+
+
+def test_a_bass_that_moves_every_second_frame():
+    features = extract_features(line([48, 50, 52, 53], gap=1, length=1))
+    assert features["harmony.bass_changes"] == pytest.approx(3 / 7)
+
+
+def test_instruments_are_counted_by_general_midi_family():
+    features = extract_features(changed(line([60, 62, 64, 65]), program=[0, 30, 73, 200]))
+    heard = {name: x for name, x in features.items() if ".instrument_" in name and x}
+    assert heard == {"texture.instrument_distorted_guitar": 0.5, "texture.instrument_woodwind": 0.5}
+
+
+@pytest.mark.parametrize(
+    ("level", "jitter", "touch"), [(48, 0, -1), (88, 0, 0), (48, 0.02, -1), (88, 0.02, 1.5)]
+)
+def test_a_loud_level_counts_only_if_the_timing_is_a_players_too(level, jitter, touch):
+    onset = np.arange(125) / 4 + np.random.default_rng(0).uniform(0, 2 * jitter, 125)
+    velocity = level + np.arange(125) % 25 - 12
+    piece = Piece.from_notes(onset, onset + 0.2, 60 + np.arange(125) % 7, velocity)
+    assert extract_features(piece)["dynamics.touch"] == pytest.approx(touch)
+
+
 def test_dynamics_by_hand():
     features = extract_features(line([60] * 5, [40, 60, 80, 80, 40]))
     expected = {"soft": 0.4, "medium": 0.2, "loud": 0.4, "louder": 0.5, "softer": 0.25}

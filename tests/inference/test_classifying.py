@@ -36,11 +36,23 @@ def test_one_velocity_throughout_is_no_loudness(journey):
 def test_velocities_humanised_round_a_sequencers_level_are_no_loudness():
     piece = read(midimood.example("sad"))
     scatter = np.random.default_rng(0).integers(-12, 13, len(piece.notes))
-    for level in (102, 114):
+    for level in (85, 102, 114):
         humanised = changed(piece, velocity=level + scatter)
         assert midimood.extract_features(humanised)["dynamics.touch"] == 0
         assert classify(humanised).quadrant == "Q3"
     assert midimood.extract_features(changed(piece, velocity=48 + scatter))["dynamics.touch"] < -0.9
+
+
+@pytest.mark.parametrize(
+    ("third", "beat", "word"),
+    [(4, 0.2, "happy"), (3, 0.2, "tense"), (3, 0.9, "sad"), (4, 0.9, "calm")],
+)
+def test_an_unaccompanied_tune_can_have_any_mood(third, beat, word):
+    opening = [third, third, 5, 7, 7, 5, third, 2, 0, 0, 2, third]  # Beethoven's Ode to Joy
+    pitch = 60 + np.tile([*opening, third, 2, 2, *opening, 2, 0, 0], 2)
+    length = beat * np.tile([*[1] * 12, 1.5, 0.5, 2], 4)
+    onset = length.cumsum() - length
+    assert classify(Piece.from_notes(onset, onset + 0.95 * length, pitch)).word == word
 
 
 def test_baking_in_the_pedal_changes_nothing():
@@ -129,6 +141,13 @@ def test_transposing_keeps_the_quadrant_of_real_clips():
     for step in (-3, -1, 2, 3):
         after = classify_many(changed(piece, pitch=piece.notes["pitch"] + step) for piece in pieces)
         assert np.mean([x.quadrant == y for x, y in zip(after, before, strict=True)]) >= 0.9
+
+
+def test_real_melodies_are_heard_much_as_their_arrangements_are():
+    songs = [read(path) for path in sorted(data_folder("POP909").glob("*/*.mid"))[::6]]
+    tunes = [x.with_notes(x.notes[x.notes["track"] == x.notes["track"].min()]) for x in songs]
+    pairs = zip(classify_many(songs), classify_many(tunes), strict=True)
+    assert np.mean([song.quadrant == tune.quadrant for song, tune in pairs]) > 0.45
 
 
 def test_ordinary_songs_are_not_called_strange():
