@@ -8,9 +8,9 @@ from midimood.features.excerpts import REGISTERS, Excerpts, Series
 
 _BIN_MS = 25
 _LAGS = np.arange(4, 201)  # 0.1 to 5 s
-_BEAT_LAGS = 77  # those up to 2 s
-_PULSES = {100: 0, 200: 4, 400: 12, 800: 28, 1400: 52}  # a band's shortest period, and its place
-_BAR_PULSES = {300: 8, 600: 20, 1200: 44, 2400: 92}
+_LAG_MS = _LAGS * _BIN_MS
+_BEAT_LAGS = np.count_nonzero(_LAG_MS <= 2000)
+_PULSES, _BAR_PULSES = (100, 200, 400, 800, 1400), (300, 600, 1200, 2400)  # bands' starts, in ms
 _USUAL_BEAT_MS = 550
 _GAP_BINS = (62, 88, 125, 177, 250, 354, 500, 707, 1000, 1414)
 _LENGTH_BINS = (62, 125, 250, 500, 1000, 2000, 4000)
@@ -36,7 +36,7 @@ def _periodicity(hits: Series, weights: Array, milliseconds: Array) -> Array:
 
 def estimate_beat(periodicity: Array) -> Array:
     """Return the beat in milliseconds: the strongest period, leaning toward 550 ms."""
-    lag_ms = _LAGS[:_BEAT_LAGS] * _BIN_MS
+    lag_ms = _LAG_MS[:_BEAT_LAGS]
     strength = periodicity * np.exp(-0.5 * (np.log2(lag_ms / _USUAL_BEAT_MS) / 0.9) ** 2)
     weights = np.exp(60 * (strength - strength.max(1, keepdims=True)))
     return np.exp(weights @ np.log(lag_ms) / weights.sum(1))
@@ -102,9 +102,9 @@ def rhythm_features(excerpts: Excerpts) -> Columns:
     }
 
 
-def _pulses(name: str, bands: dict[int, int], periodicity: Array) -> Columns:
+def _pulses(name: str, bands: tuple[int, ...], periodicity: Array) -> Columns:
     """Return how clear the clearest period is in each band."""
-    return labelled(name, bands, np.maximum.reduceat(periodicity, list(bands.values()), 1))
+    return labelled(name, bands, np.maximum.reduceat(periodicity, _LAG_MS.searchsorted(bands), 1))
 
 
 def _phrasing(excerpts: Excerpts) -> Columns:
